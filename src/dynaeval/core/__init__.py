@@ -1,0 +1,1 @@
+"""Games, and the referee that runs them. Nothing here does I/O."""

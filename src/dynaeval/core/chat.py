@@ -1,0 +1,85 @@
+"""What passes between a match and a player, in no provider's dialect."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from dynaeval.core.moves import Move
+
+Stop = Literal["complete", "cut-off", "refusal", "filtered", "malformed", "overflow", "blocked"]
+"""Why a reply ended. The last two mean that the model never had its chance, so they are no fouls."""
+
+
+@dataclass(slots=True)
+class ToolSpec:
+    """A tool as a player is told of it. `parameters` is a JSON schema."""
+
+    name: str
+    description: str
+    parameters: dict[str, Any]
+
+
+@dataclass(slots=True)
+class ToolCall:
+    """A call as the player wrote it: `arguments` should be a JSON object, but may be any text."""
+
+    name: str
+    arguments: str = ""
+    id: str = ""
+
+
+@dataclass(slots=True)
+class Message:
+    """One turn of a seat's conversation. A `tool` message answers the one call in its `calls`."""
+
+    role: Literal["system", "user", "assistant", "tool"]
+    text: str
+    calls: tuple[ToolCall, ...] = ()
+    failed: bool = False
+    opaque: Any = None
+
+
+@dataclass(slots=True)
+class Request:
+    """The referee's question to one seat.
+
+    `messages` is all that the seat knows: one system message, then turns that never repeat the user or
+    the assistant. It only grows at its end. `view` restates some of it as data, for bots. `digest` is a
+    hash of everything asked, so a stored reply is only ever used for the same question.
+    """
+
+    seat: str
+    role: str
+    messages: Sequence[Message]
+    move: Move[Any]
+    tools: Sequence[ToolSpec]
+    view: Mapping[str, Any]
+    seed: int
+    digest: str
+
+
+@dataclass(slots=True)
+class Usage:
+    """What one call took. Cached tokens are part of `input_tokens`. An unknown cost is None."""
+
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cached_tokens: int = 0
+    cost: float | None = None
+
+
+@dataclass(slots=True)
+class Reply:
+    """A player's raw answer.
+
+    `opaque` is JSON that the provider wants back with this turn, such as signed reasoning. `note` says in
+    plain words what to change when `stop` is not `complete`. `usage` is None when it is unknown.
+    """
+
+    text: str = ""
+    calls: tuple[ToolCall, ...] = ()
+    reasoning: str = ""
+    stop: Stop = "complete"
+    note: str = ""
+    opaque: Any = None
+    usage: Usage | None = None

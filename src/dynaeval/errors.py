@@ -1,0 +1,47 @@
+"""What can go wrong that is not a bug. Each error is a whole message for the user."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class DynaevalError(Exception):
+    """The base of every error that dynaeval reports without a traceback."""
+
+
+class InputError(DynaevalError):
+    """A wrong file, value or address. The message names the place and the mend."""
+
+
+class Outage(DynaevalError):
+    """A failure that is not the player's fault, and so never becomes a score.
+
+    A `transient` one is tried again, after `wait` seconds if the server named a time. `throttled` means
+    that the server wants fewer calls at once. Any other outage pauses the run.
+    """
+
+    def __init__(
+        self, message: str, *, transient: bool = False, wait: float | None = None, throttled: bool = False
+    ) -> None:
+        super().__init__(message)
+        self.transient = transient
+        self.wait = wait
+        self.throttled = throttled
+
+
+class Paused(DynaevalError):
+    """The run stopped early with nothing lost. Running it again resumes it."""
+
+
+def suggest(word: str, known: Iterable[str]) -> str:
+    """The mend for an unknown name: the nearest known one, or all of them."""
+    names = sorted(known)
+    if nearest := get_close_matches(word.lower(), names, n=1):
+        return f"Did you mean '{nearest[0]}'?"
+    return f"Choose from: {', '.join(names)}." if names else "There are none to choose from."
+
+
+def missing_extra(extra: str, needed_for: str) -> InputError:
+    """The error for an optional dependency that is not installed."""
+    return InputError(
+        f"{needed_for} needs the '{extra}' extra. In dynaeval's folder, run: pip install \".[{extra}]\""
+    )
