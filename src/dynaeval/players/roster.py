@@ -1,0 +1,93 @@
+"""Turns settings into players, and owns what they share."""
+
+from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from dynaeval.errors import DynaevalError, InputError
+from dynaeval.players.addresses import PROVIDERS, plugins
+from dynaeval.players.player import Briefed, Player
+from dynaeval.players.settings import Settings
+
+if TYPE_CHECKING:
+    from dynaeval.players.local.player import LocalModels
+    from dynaeval.players.transport import Transport
+
+
+class Players:
+    """The players of one run, with their HTTP session and their local servers.
+
+    Paths and modules are looked for in `folder`. `notify` is told of slow work, such as a download, and
+    may be called from another thread.
+    """
+
+    def __init__(self, folder: Path, notify: Callable[[str], None]) -> None:
+        self._folder = folder
+        self._notify = notify
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *exception: object) -> None:
+        for shared in ("_local", "_transport"):
+            if shared in vars(self):
+                await vars(self).pop(shared).close()
+
+    def open(self, settings: Settings) -> Player:
+        """The player, checked as far as it can be without a call. Starts nothing, and spends nothing."""
+        player = self._bare(settings)
+        if (settings.tools or ("text" if settings.provider == "local" else "native")) == "text":
+            from dynaeval.players.text_tools import TextTools
+
+            player = TextTools(player, constrained=settings.constrain)
+        return Briefed(player, settings.system) if settings.system else player
+
+    async def prepare(self, settings: Settings) -> None:
+        """Downloads and converts a local model now, not at its first reply. Other players need nothing."""
+        if settings.provider == "local":
+            await self._local.fetch(settings)
+
+    def _bare(self, settings: Settings) -> Player:
+        if settings.provider in PROVIDERS:
+            from dynaeval.players.remote import connect
+
+            return connect(settings, self._transport)
+        if settings.provider == "local":
+            return self._local.open(settings, self._transport)
+        if settings.provider == "python":
+            from dynaeval.players.python import PythonPlayer
+
+            return PythonPlayer(settings, self._folder)
+        if settings.provider == "litellm":
+            from dynaeval.players.litellm import LiteLLMPlayer
+
+            return LiteLLMPlayer(settings)
+        return _from_plugin(settings)
+
+    @cached_property
+    def _transport(self) -> "Transport":
+        from dynaeval.players.transport import Transport
+
+        return Transport()
+
+    @cached_property
+    def _local(self) -> "LocalModels":
+        from dynaeval.players.local.player import LocalModels
+
+        return LocalModels(self._folder, self._notify)
+
+
+def _from_plugin(settings: Settings) -> Player:
+    from dynaeval.players.python import Guarded
+
+    entry = plugins()[settings.provider]
+    try:
+        return Guarded(entry.load()(settings), settings)
+    except DynaevalError:
+        raise
+    except Exception as error:
+        raise InputError(
+            f"The plugin for {settings.provider}/ ({entry.value}) failed: {type(error).__name__}: {error}. "
+            "Update or reinstall its package."
+        ) from error
