@@ -1,0 +1,6 @@
+"""What games are played on: known data, starter sets, plugins' data and users' files."""
+
+from dynaeval.datasets.known import Idioms, humaneval, idioms, mbpp, mbpp_full, ntrex
+from dynaeval.datasets.loading import load, source_of
+
+__all__ = ["Idioms", "humaneval", "idioms", "load", "mbpp", "mbpp_full", "ntrex", "source_of"]

@@ -32,7 +32,7 @@ _CAUSES = {
     "[“”„‘’]": 'Curly quotes do not quote. Use straight ones (").',
     f"[{_ODD_SPACES}{_INVISIBLE}]": "This line has a no-break or invisible space. Type it again.",
     "：": "This line has a full-width colon. Use ':' and a space.",
-    r"^\s*(//|/\*)": "Comments start with '#'.",
+    r"^\s*(//|/\*)": "Remove this comment. JSON has none, and YAML's start with '#'.",
 }
 
 
@@ -105,6 +105,11 @@ def scalar(text: str) -> Any:
     return Spelled(text) if _DECIMAL.fullmatch(text) and math.isfinite(float(text)) else text
 
 
+def find_cause(excerpt: str) -> str | None:
+    """A slip of typing that is hard to see, in text that could not be parsed."""
+    return next((cause for sign, cause in _CAUSES.items() if re.search(sign, excerpt)), None)
+
+
 def _events(text: str) -> Iterator[Any]:
     try:
         yield from YAML(typ="safe", pure=True).parse(text)
@@ -125,9 +130,8 @@ def _diagnose(error: Any, text: str) -> Malformed:
         problem += f" ({error.context} from line {error.context_mark.line + 1})"
     if "escape" in problem:
         return Malformed(line, f"{problem}. Put a value with backslashes in single quotes, or double them.")
-    for sign, cause in _CAUSES.items():
-        if any(re.search(sign, suspect) for suspect in lines[line - 1 : line]):
-            return Malformed(line, cause)
+    if cause := find_cause("".join(lines[line - 1 : line])):
+        return Malformed(line, cause)
     return Malformed(
         line, f"{problem}. Check the indentation, brackets and quotes; a value with ': ' in it needs quotes."
     )

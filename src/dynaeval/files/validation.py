@@ -117,7 +117,8 @@ def _explain(model: type[BaseModel], place: Place, errors: Sequence[ErrorDetails
     if kind in ("value_error", "assertion_error"):
         return str(error["ctx"]["error"])
     if not _WRONG_KIND.fullmatch(kind):
-        return f"{re.sub('^(Input|String|List|Tuple|Dictionary|Value) ', '', error['msg'])}{_instead(place, value)}."
+        rule = re.sub(r"^\w+ (?=should)| after validation", "", error["msg"]).removesuffix(".")
+        return f"{rule}{_instead(place, value)}."
     expected = " or ".join(dict.fromkeys(map(_expected, errors)))
     mend = " Put it in quotes." if expected == "text" and value is not None else ""
     return f"expected {expected}{_instead(place, value)}.{mend}"
