@@ -1,0 +1,170 @@
+"""Makes one seat's words safe to show to another: no model's name, no control tokens, no posing.
+
+Names are sought in a plain copy of the text, so invisible and full-width characters hide nothing. The
+changes are made in the original, so all the rest stays exactly as written.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import cached_property, lru_cache
+
+from dynaeval.core.reading import fences
+from dynaeval.core.values import INVISIBLE, plain
+
+BLANK = "[redacted]"
+
+# Names that mean a model or its maker wherever they stand.
+_CHINESE = "通义千问|通義千問|通义|千问|文心一言|智谱清言|智谱|深度求索|月之暗面|讯飞星火|腾讯混元|阶跃星辰"
+_CERTAIN = (
+    r"chat ?gpt|gpt|openai|anthropic(?! principle)|deep-?seek|qwen|qwq|tongyi(?: qianwen)?|smollm|chatglm|glm(?=-\d)"
+    r"|mixtral|codestral|tinyllama|codellama|nemotron|internlm|baichuan|doubao|hunyuan|zhipu|olmo|(?-i:xAI)"
+    r"|(?:google )?deepmind|(?:meta|mistral|moonshot) ai|ernie bot"
+    r"|(?<!jean-)claude(?! (?-i:(?!Sonnet|Opus|Haiku|Instant|Code|Here)[A-Z][a-zé]))"
+)
+# Names that are also ordinary words. They count with a version, or where the speaker claims them.
+_FAMILIES = (
+    "claude|gemini|gemma|llama|mistral|grok|kimi|phi|bard|copilot|ernie|falcon|granite|sonnet|opus|haiku"
+)
+_MAKERS = (
+    r"google|meta|facebook|microsoft|alibaba(?: cloud| group)?|hugging ?face|baidu|tencent|bytedance|nvidia|amazon"
+    r"|ibm|cohere|minimax|moonshot|open ai|anthropic"
+)
+_CHINESE_WORDS = "豆包|克劳德|阿里云|阿里巴巴|百度|腾讯|字节跳动|谷歌|微软"
+_SIZE = r"(?:sonnet|opus|haiku|instant|turbo|mini|nano|pro|flash|lite|ultra|instruct|coder)"
+_NUMBER = r"[vrk]?\d{1,8}(?:\.\d{1,2})?[a-z]?"
+_VERSION = (
+    rf"(?:-?{_NUMBER}|[ -]{_SIZE}| [vrk]?\d(?:\.\d)?o?(?![\d%]|[.,]\d)|-(?:chat|max|plus|oss|large|small|latest))"
+    r"(?![a-z\d])"
+)
+_CLAIM = (
+    r"(?<![a-z])(?:i am|i'm|my name is|my name's|call me|i am called|i'm called|je suis|ich bin|soy"
+    r"|(?:model|assistant|ai),? (?:named|called|from|by)"
+    r"|(?:(?:model|assistant|ai|i was|i am|i'm|\[redacted\]),? (?:\w{1,12} ){0,2}?)"
+    r"(?:made|created|developed|built|trained|designed|powered|based) (?:by|on)"
+    r"|(?:written|generated|reviewed|translated) by|author:|signed[,:]?)[ *_\"']{1,4}"
+    r"|__author__ = [\"']|我(?:是|叫)(?:由|来自)? ?|作为 ?"
+)
+_AS = r"(?:(?<![\w)] )(?<!\w)|(?<=speaking )|(?<=but )|(?<=and ))as [*_]{0,2}"
+_SIGNATURE = r"(?:^[ #]{0,8}(?:--?|[—~])|(?<=[.!?] )(?:--?|—)|(?:regards|sincerely|best|cheers|thanks),\s?) ?"
+_DESCRIBED = (
+    r" here\b|(?:'s)? (?:ai|llm|(?:large )?language model|model|assistant)\b"
+    r"|, (?:an?|the|your) (?:\w{1,12} ){0,2}(?:ai|model|assistant)\b"
+)
+_WORDS = re.compile(rf"{_CHINESE}|{_CHINESE_WORDS}|[^\W\d_\u3400-\u9fff]+|\d+")
+
+_CONTROL = re.compile(
+    r"<(?=\|[^\s<>|]{1,60}\|?>|[a-z_]{1,30}\|>|</?SYS>>"
+    r"|/?(?:s|bos|eos|(?:start|end)_of_[a-z]{1,12}|(?:seed:)?(?:think|thinking|thought|reasoning|scratchpad)"
+    r"|answer|tool_(?:call|response|result)s?|function_calls|function=[\w.-]{1,60}|extra_id_\d{1,3}) {0,8}>)"
+    r"|(?-i:\[(?=/?(?:INST|SYSTEM_PROMPT|THINK|TOOL_CALLS|TOOL_RESULTS|AVAILABLE_TOOLS|gMASK)\]))"
+    r"|◁(?=/?think▷)",
+    re.I,
+)
+_LOOK_ALIKE = {"<": "‹", "[": "⟦", "◁": "‹"}
+_SYNTAX = re.compile(
+    r"(?P<comment>#[^\n]*+|(?:^[ \t]*+|(?<=[;{] ))//[^\n]*+|/\*(?:[^*]|\*(?!/))*+)"
+    r"""|(?P<docstring>(?:\A\s*+|(?<=:)\r?\n[ \t]*+)r?(?P<doc>"{3}|'{3})(?:\\.|(?!(?P=doc)).)*+(?P=doc)?)"""
+    r"""|(?P<string>(?P<long>"{3}|'{3})(?:\\.|(?!(?P=long)).)*+(?P=long)?"""
+    r"""|(?P<short>["'])(?:\\.|(?!(?P=short))[^\n])*+(?P=short)?)""",
+    re.M | re.S,
+)
+
+_Edit = tuple[int, int, str]
+
+
+class Anonymiser:
+    """Blanks the `names` of the seated models, and well-known ones, unless the text `exempt` has them."""
+
+    def __init__(self, names: Iterable[str], exempt: str = "") -> None:
+        self._names = frozenset(names)
+        self._exempt = exempt
+
+    def blank(self, text: str, *, code: bool = False) -> str:
+        """The text without self-identification or live markup.
+
+        With `code`, and in fenced blocks, identifiers stay, and so do strings unless they say who wrote them.
+        """
+        seen = plain(text)
+        anywhere, claimed = _patterns(self._names)
+        names = list(self._found(anywhere, seen))
+        controls = [found.start() for found in _CONTROL.finditer(seen)]
+        claims = list(self._found(claimed, seen))
+        if not (names or controls or claims):
+            return text
+
+        kinds = _kinds(text if len(text) == len(seen) else INVISIBLE.sub("", text), code)
+        edits = [(start, end, BLANK) for start, end in claims]
+        edits += [(start, end, BLANK) for start, end in names if kinds[start] == "p"]
+        edits += [(at, at + 1, _defused(seen[at], kinds[at])) for at in controls]
+        return _apply(text, edits)
+
+    def _found(self, pattern: re.Pattern[str], text: str) -> Iterator[tuple[int, int]]:
+        for found in pattern.finditer(text):
+            name = found.lastindex or 0
+            if not self._exempt_words.issuperset(_WORDS.findall(found[name].lower())):
+                yield found.span(name)
+
+    @cached_property
+    def _exempt_words(self) -> frozenset[str]:
+        return frozenset(_WORDS.findall(plain(self._exempt).lower()))
+
+
+def quote(text: str) -> str:
+    """The text with "> " before every line, so that none of it can pass for the referee's."""
+    return "\n".join(f"> {line}" for line in text.splitlines() or [""])
+
+
+@lru_cache(maxsize=256)
+def _patterns(names: frozenset[str]) -> tuple[re.Pattern[str], re.Pattern[str]]:
+    """One pattern for names in prose, and one for claims, which count in code too. Each captures the name."""
+    given = {plain(part).strip() for name in names for part in (name, name.rpartition("/")[2])} - {""}
+    ordered = sorted(given, key=lambda name: (-len(name), name))
+    # A model that is called "mini" or "7" must not take that word out of the language.
+    ids = [name for name in ordered if re.search(r"[^\W\d]", name) and not name.isalpha()]
+    words = [name for name in ordered if name.isalpha()]
+    certain = "|".join([*(re.sub(r"\\?[-_ ]", "[-_ ]?", re.escape(name)) for name in ids), _CERTAIN])
+    ordinary = "|".join([*map(re.escape, words), _FAMILIES, _MAKERS])
+
+    sure = (
+        rf"(?<![a-z\d])(?:{certain}|(?:{_FAMILIES})(?=-?\d|[ -]{_SIZE})|(?-i:Gemini|Gemma|Llama|LLaMA|Mistral|Grok|Kimi)"
+        rf"(?= [kK]?\d\b))(?:{_VERSION}){{0,6}}(?![a-z\d])|{_CHINESE}"
+    )
+    name = (
+        rf"{sure}|(?<![a-z\d])(?:{ordinary})(?:{_VERSION}){{0,6}}(?![a-z\d]|-[a-z]| (?-i:[A-Z][a-z]))"
+        rf"|{_CHINESE_WORDS}"
+    )
+    anywhere = rf"({sure})|{_SIGNATURE}({name})(?=[ .*_]{{0,4}}\r?$)|(?-i:(?![a-z]))({name})(?={_DESCRIBED})"
+    claimed = rf"(?:{_CLAIM})({name})|{_AS}({name})(?=[*_]{{0,2}}(?:,| i\b))"
+    return re.compile(anywhere, re.I | re.M), re.compile(claimed, re.I)
+
+
+def _kinds(text: str, code: bool) -> str:
+    """A letter for each character: p for prose, comments included, s in a string, c in other code."""
+    kinds = ["p"] * len(text)
+    for start, end, *_ in [(0, len(text))] if code else fences(text):
+        kinds[start:end] = "c" * (end - start)
+        start = start if code else text.find("\n", start, end) + 1 or end
+        for token in _SYNTAX.finditer(text[start:end]):
+            kinds[start + token.start() : start + token.end()] = ("s" if token["string"] else "p") * len(
+                token[0]
+            )
+    return "".join(kinds)
+
+
+def _defused(bracket: str, kind: str) -> str:
+    """What replaces a control token's first character. In code it keeps the program's meaning."""
+    if kind == "s":
+        return f"\\x{ord(bracket):x}" if bracket.isascii() else f"\\u{ord(bracket):x}"
+    return f"{bracket} " if kind == "c" else _LOOK_ALIKE[bracket]
+
+
+def _apply(text: str, edits: list[_Edit]) -> str:
+    """Makes edits whose places were counted without the invisible characters."""
+    hidden = {found.start() for found in INVISIBLE.finditer(text)}
+    places = [at for at in range(len(text)) if at not in hidden]
+    pieces, done = [], 0
+    for start, end, replacement in sorted(edits):
+        if places[start] >= done:
+            pieces += text[done : places[start]], replacement
+        done = max(done, places[end - 1] + 1)
+    return "".join([*pieces, text[done:]])

@@ -1,0 +1,165 @@
+"""Finds the parts of a raw reply: reasoning, fenced blocks, JSON objects and marked answers.
+
+Replies are untrusted, so every scan here is one pass, whatever the text.
+"""
+
+import json
+import re
+from collections.abc import Iterator
+from functools import cache
+from typing import Any, NamedTuple
+
+_THOUGHT = r"(?:seed:)?(?:think|thinking|thought|reasoning|scratchpad)"
+_REASONING = re.compile(
+    rf"(?P<open><{_THOUGHT}>|(?-i:\[THINK\])|◁think▷|<\|channel\|>analysis)"
+    rf"|(?P<close></{_THOUGHT}>|(?-i:\[/THINK\])|◁/think▷|<\|channel\|>final<\|message\|>)"
+    r"|^ *+```",
+    re.I | re.M,
+)
+_FENCE = re.compile(r"(?:^( *+)|(?<=<answer>)|(?<=: ))(`{3,}+|~{3,}+)([^`\n]*+)$", re.I | re.M)
+_TAG = re.compile(r"<(/?)answer *+(?:>|\Z)", re.I)
+_OBJECT = re.compile(r'\{\s*+["}]')
+_JSON_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"?|[{}]', re.S)
+_BOXED = re.compile(r"\\boxed *+\{((?:[^{}]|\{[^{}]*+\})*+)(\}?)")
+_OR = re.compile(r"\W*+(?:or|或者?|/)\W*+", re.I)
+
+
+class Part(NamedTuple):
+    """What a marker or a fence holds, where it stands with its markup, and whether it was closed."""
+
+    start: int
+    end: int
+    text: str
+    closed: bool
+
+
+def strip_reasoning(text: str) -> str:
+    """The reply without its reasoning, even if only one end of that is marked."""
+    kept: list[str] = []
+    start, thinking, fenced = 0, False, False
+    last_fence = text.rfind("```")
+    for tag in _REASONING.finditer(text):
+        before, after = text[tag.start() - 1 : tag.start()], text[tag.end() : tag.end() + 1]
+        if not tag.lastgroup:
+            fenced = not (thinking or fenced) and tag.end() <= last_fence
+        elif not thinking and ((fenced and before != "\n") or before == after == "`"):
+            continue  # Code and talk about the tag are not the tag.
+        elif tag.lastgroup == "close":
+            if not thinking:
+                kept.clear()  # The chat template opened the block, so all so far was reasoning.
+            start, thinking, fenced = tag.end(), False, False
+        elif not thinking:
+            kept.append(text[start : tag.start()])
+            thinking = True
+    if not thinking:
+        kept.append(text[start:])
+    # Joined by a line break, the pieces cannot run together into a new number or tag.
+    return text if kept == [text] else trim("\n".join(kept))
+
+
+def trim(text: str) -> str:
+    """Drops outer blank lines, but not the first line's indentation, which matters in code."""
+    blank = len(text) - len(text.lstrip())
+    return text[text.rfind("\n", 0, blank) + 1 :].rstrip()
+
+
+def fences(text: str) -> Iterator[Part]:
+    """The fenced blocks, without the indentation that they share with their fence."""
+    opening = None
+    for line in _FENCE.finditer(text):
+        if opening is None:
+            opening = line
+        elif _closes(line, opening):
+            yield Part(opening.start(), line.end(), _inside(opening, line.start()), True)
+            opening = None
+    if opening:
+        yield Part(opening.start(), len(text), _inside(opening, len(text)), False)
+
+
+def _closes(line: re.Match[str], opening: re.Match[str]) -> bool:
+    aligned = line[1] is not None and len(line[1]) < opening.start(2) - opening.start() + 4
+    bare = line[3].strip().lower() in ("", "</answer>")
+    return (
+        aligned and bare and line[2][0] == opening[2][0] and len(line[2]) >= opening.end(2) - opening.start(2)
+    )
+
+
+def _inside(opening: re.Match[str], end: int) -> str:
+    indent = opening[1] or ""
+    return "\n".join(
+        line.removeprefix(indent) for line in opening.string[opening.end() + 1 : end].split("\n")
+    )
+
+
+def tags(text: str) -> Iterator[Part]:
+    """The answer tags. Empty ones are left out: they repeat the instruction, and answer nothing."""
+    found = list(_TAG.finditer(text))
+    for tag, following in zip(found, [*found[1:], None], strict=False):
+        if tag[1]:
+            continue
+        stop = following.start() if following else len(text)
+        inside = text[tag.end() : stop]
+        if following and following[1]:
+            if inside.strip() not in ("", "...", "…"):
+                yield Part(tag.start(), following.end(), inside, True)
+        elif inside.strip() or len(found) == 1 or not following:
+            yield Part(tag.start(), stop, inside, False)
+
+
+def objects(text: str) -> Iterator[Part]:
+    """The outermost stretches that look like JSON objects."""
+    end = 0
+    while opening := _OBJECT.search(text, end):
+        depth, end = 0, len(text)
+        for token in _JSON_TOKEN.finditer(text, opening.start()):
+            depth += (token[0] == "{") - (token[0] == "}")
+            if depth == 0:
+                end = token.end()
+                break
+        yield Part(opening.start(), end, text[opening.start() : end], depth == 0)
+
+
+def parse(text: str) -> dict[str, Any] | None:
+    """The JSON object that the text is, if it is one that can be stored: no NaN, no half characters."""
+    try:
+        value = json.loads(text, strict=False)
+        json.dumps(value, ensure_ascii=False, allow_nan=False).encode()
+    except (ValueError, RecursionError):
+        return None
+    return value if isinstance(value, dict) else None
+
+
+def last_marked(text: str, labels: str) -> Part | None:
+    """The last marked answer. `labels` is a pattern for the words that mark a line or a JSON field."""
+    key, field, line = _patterns(labels)
+    enclosing = [tag for tag in tags(text) if tag.closed]
+    for part in objects(text):
+        fields = parse(part.text) or {}
+        if names := [name for name in fields if key.fullmatch(name)]:
+            value = fields["answer" if "answer" in fields else names[-1]]
+            enclosing.append(part._replace(text=value if isinstance(value, str) else json.dumps(value)))
+    loose = [tag for tag in tags(text) if not tag.closed]
+    for pattern in (field, line, _BOXED):
+        loose += (Part(*found.span(), found[1], bool(found[2])) for found in pattern.finditer(text))
+
+    markers: list[Part] = []
+    covered, encloses = 0, set(enclosing)
+    for marker in sorted(enclosing + loose):
+        if marker.start >= covered:
+            markers.append(marker)
+            covered = marker.end if marker in encloses else covered
+    if len(markers) > 1 and _OR.fullmatch(text, markers[-2].end, markers[-1].start):
+        return markers[-1]._replace(text=f"{markers[-2].text} or {markers[-1].text}")
+    return markers[-1] if markers else None
+
+
+@cache
+def _patterns(labels: str) -> tuple[re.Pattern[str], re.Pattern[str], re.Pattern[str]]:
+    key = rf"(?:(?:the|my|final|overall)[ _]|最终|我的){{0,3}}(?:{labels})"
+    # A field of JSON that does not parse. In {"answer": 1,200} the comma does not end the value.
+    field = rf"""[{{,]\s*+["']?{key}["'] *+:\s*+((?:[^}},\n]|,(?!\s*+["'}}]|\s*+\Z))*+)(?=([}},\n]?))"""
+    line = (
+        rf"(?:^[ \t#*_-]*+|(?<=[.!?。]) ?[*_]{{0,3}}){key}(?: is|是)?[ *_]*+(?:\([^()\n]{{1,20}}\)[ *_]*+)?:"
+        r"[\s*_]*+([^\n]*+)(?=(\n?))"
+    )
+    return re.compile(key, re.I), re.compile(field, re.I), re.compile(line, re.I | re.M)
