@@ -1,0 +1,150 @@
+"""What all sandboxes share: start a Python, hand it the job, and hear how it went."""
+
+import marshal
+import os
+import secrets
+import subprocess
+import sys
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager, suppress
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+from platform import python_version
+from tempfile import TemporaryDirectory
+from typing import Self
+
+from dynaeval.core.jobs import Execution, Job
+from dynaeval.errors import Outage
+from dynaeval.sandbox.inside.limits import STARTED
+from dynaeval.sandbox.verdict import read_verdict
+
+PYTHON = Path(sys.executable).resolve()
+ENVIRONMENT = {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1", "TZ": "UTC", "MALLOC_ARENA_MAX": "1"}
+
+# Each module of `inside` comes after those that it imports.
+_MODULES = ("limits", "wire", "failures", "subject", "remote", "asserts", "pytest", "tester", "warden")
+
+# The program arrives on standard input, so the sandbox needs no file of ours. Nothing is read ahead:
+# the tests come next, and must not be in the memory that the subject's process inherits.
+_BOOTSTRAP = """
+import marshal, os, sys
+def read(size):
+    data = b""
+    while len(data) < size:
+        data += os.read(0, size - len(data)) or sys.exit("The job was cut short.")
+    return data
+def receive():
+    return marshal.loads(read(int(read(12))))
+sys.modules["_inside"] = type(sys)("_inside")
+for name, code in receive():
+    module = sys.modules[name] = type(sys)(name)
+    module.__builtins__ = dict(vars(__builtins__))
+    exec(code, vars(module))
+module.main(receive)
+"""
+ARGUMENTS = ("-S", "-s", "-P", "-B", "-u", "-c", _BOOTSTRAP)
+
+
+@dataclass(frozen=True)
+class Launch:
+    """How to start the Python that runs one job.
+
+    The code under test works in `folder`, as `user` if that is set, with at most `processes` of its own.
+    `outages` are the exit statuses that it cannot bring about.
+    """
+
+    command: Sequence[str]
+    environment: Mapping[str, str] | None
+    folder: str = "/tmp"
+    user: int | None = None
+    processes: int | None = None
+    outages: Sequence[int] = ()
+
+
+@dataclass(frozen=True)
+class Sandbox(ABC):
+    """A place to run jobs. It holds no state, so threads can share it and it can be pickled."""
+
+    description: str
+
+    @abstractmethod
+    def launch(self) -> AbstractContextManager[Launch]:
+        """Prepares for one job, and cleans up after it."""
+
+    def run(self, job: Job) -> Execution:
+        """Runs a job to its end. Raises `Outage` if the sandbox fails, and never for what the code does."""
+        try:
+            with self.launch() as launch:
+                return execute(job, launch)
+        except OSError as error:
+            raise Outage(f"The sandbox could not start: {error}", transient=True) from error
+
+    def proven(self) -> Self:
+        """This sandbox, once it has told a right answer from a wrong one."""
+        tests = {"right": "assert half(3) == 1.5", "wrong": "assert half(3) == 1"}
+        code = "from decimal import Decimal\ndef half(n): return Decimal(n) / 2"
+        execution = self.run(Job({"trial.py": code}, tests, subject="trial"))
+        if execution.passed != ["right"]:
+            raise Outage(f"The sandbox misjudged a trial job: {execution.failures}")
+        return self
+
+
+class Unsandboxed(Sandbox):
+    """The same tests and most of the same limits, with no walls."""
+
+    @classmethod
+    def find(cls) -> Self:
+        if os.name != "posix":
+            raise Outage("`sandbox: none` does not work on Windows. Use WSL, Docker or Podman.")
+        return cls(f"none (not isolated), Python {python_version()}").proven()
+
+    @contextmanager
+    def launch(self) -> Iterator[Launch]:
+        with TemporaryDirectory(prefix="dynaeval-", ignore_cleanup_errors=True) as folder:
+            yield Launch([str(PYTHON), *ARGUMENTS], ENVIRONMENT, str(Path(folder).resolve()))
+
+
+def execute(job: Job, launch: Launch) -> Execution:
+    """Runs a job. A fault before the tester says that it has started is ours; a later one is the code's."""
+    token = secrets.token_hex(16)
+    public = (launch.folder, launch.user, launch.processes, job.timeout, dict(job.files), job.apart)
+    private = (token, dict(job.tests), job.subject, job.setup)
+    with subprocess.Popen(
+        launch.command,
+        env=launch.environment,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        start_new_session=True,  # Ctrl-C must not look like a failed test.
+    ) as process:
+        try:
+            # The warden keeps the real limits. This one is for a warden that no longer answers.
+            with suppress(subprocess.TimeoutExpired):
+                said, errors = process.communicate(
+                    _program() + _frame(public) + _frame(private), timeout=120 + 100 * job.timeout
+                )
+        finally:
+            status = process.poll()
+            process.kill()
+        if status is None:
+            said, errors = process.communicate()
+    if not said.startswith(STARTED) or status in launch.outages:
+        detail = errors.decode(errors="replace").strip()[-500:] or f"exit status {status}"
+        raise Outage(f"The sandbox failed: {detail}", transient=True)
+    return read_verdict(job, said, token, launch.folder)
+
+
+def _frame(value: tuple[object, ...]) -> bytes:
+    data = marshal.dumps(value)  # type: ignore[arg-type]
+    return b"%12d%b" % (len(data), data)
+
+
+@cache
+def _program() -> bytes:
+    """The modules of `inside`, compiled once here rather than in every sandbox."""
+    folder = files(f"{__package__}.inside")
+    sources = {f"_inside.{name}": (folder / f"{name}.py").read_bytes() for name in _MODULES}
+    return _frame(tuple((name, compile(source, f"<{name}>", "exec")) for name, source in sources.items()))

@@ -1,0 +1,138 @@
+"""The Linux sandbox: new namespaces that hold Python, its libraries and one small, empty folder."""
+
+import os
+import shutil
+import site
+import subprocess
+import sys
+import threading
+from contextlib import AbstractContextManager, nullcontext
+from functools import cache
+from pathlib import Path
+from platform import python_version
+from typing import Self
+
+from dynaeval.core.jobs import Job
+from dynaeval.errors import Outage
+from dynaeval.sandbox.base import ARGUMENTS, ENVIRONMENT, PYTHON, Launch, Sandbox, execute
+from dynaeval.sandbox.inside.limits import DISK, PROCESSES
+
+_INSTALL = (
+    "Model-written code needs a sandbox. Install bubblewrap: sudo apt install bubblewrap "
+    "(or dnf, pacman or conda)."
+)
+_REFUSED = (
+    "bubblewrap is installed but does not work here. {error}\n"
+    "It needs user namespaces. On Ubuntu 24.04 and later, give bwrap an AppArmor profile or run: "
+    "sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0. In a container, run as a user "
+    "other than root, and allow user namespaces and mounting /proc."
+)
+
+_LIBRARIES = ("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/nix/store")
+_DATA = ("/etc/ld.so.cache", "/usr/share/zoneinfo")
+_UNUSED_USERS = 2_000_000_000
+
+_PROCESS_CAP_BINDS = """
+import os, resource
+resource.setrlimit(resource.RLIMIT_NPROC, (1, 1))
+try:
+    os.fork() or os._exit(0)
+except BlockingIOError:
+    pass
+else:
+    raise RuntimeError("The number of processes cannot be capped for this user.")
+"""
+
+
+class Bubblewrap(Sandbox):
+    """Paths and privileges are looked up where a job runs, which may be another machine."""
+
+    @classmethod
+    def find(cls) -> Self:
+        program = _program()
+        _switches_user(program)
+        return cls(f"{_ask(program, '--version')}, Python {python_version()}").proven()
+
+    def launch(self) -> AbstractContextManager[Launch]:
+        program = _program()
+        return nullcontext(_launch(program, switch_user=_switches_user(program)))
+
+
+def _program() -> str:
+    if program := shutil.which("bwrap"):
+        return program
+    raise Outage(_INSTALL)
+
+
+@cache
+def _switches_user(program: str) -> bool:
+    """Whether jobs must run as another user, because the kernel does not cap root's processes.
+
+    The root of a rootless container is capped like anyone else, and may have no user to switch to.
+    """
+    for switch_user in (True, False) if os.geteuid() == 0 else (False,):
+        try:
+            launch = _launch(program, switch_user=switch_user)
+            trial = execute(Job({}, {"cap": _PROCESS_CAP_BINDS}, apart=False), launch)
+        except (Outage, OSError) as outage:
+            error = str(outage)
+        else:
+            if trial.ok:
+                return switch_user
+            error = trial.failures["cap"].splitlines()[-1]
+    raise Outage(_REFUSED.format(error=error))
+
+
+def _launch(program: str, *, switch_user: bool) -> Launch:
+    return Launch(
+        [program, *_walls(program, switch_user), *_mounts(program), str(PYTHON), *ARGUMENTS],
+        {**ENVIRONMENT, "LD_LIBRARY_PATH": str(Path(sys.base_prefix, "lib").resolve())},
+        # The cap is counted by user, so jobs that run at once must not share one.
+        user=_UNUSED_USERS + threading.get_native_id() if switch_user else None,
+        processes=PROCESSES,
+        outages=range(-64, 0),  # A signal to bwrap itself can only come from outside.
+    )
+
+
+def _walls(program: str, switch_user: bool) -> list[str]:
+    flags = "--unshare-pid --unshare-net --unshare-ipc --unshare-uts --unshare-cgroup-try --hostname sandbox"
+    flags += " --as-pid-1 --die-with-parent --new-session --cap-drop ALL"
+    if switch_user:
+        flags += " --cap-add CAP_SETUID --cap-add CAP_SETGID --cap-add CAP_KILL"
+    else:
+        flags += " --unshare-user" + " --disable-userns" * _knows(program, "--disable-userns")
+    return flags.split()
+
+
+@cache
+def _mounts(program: str) -> list[str]:
+    # Of Python's prefix only `lib` is shown: the prefix itself may be /usr, or the user's home.
+    python = [Path(sys.base_prefix, name).resolve() for name in ("lib", sys.platlibdir)]
+    shown = [path for path in dict.fromkeys([*map(Path, _LIBRARIES), *python]) if path.exists()]
+    flags = ["--size", str(DISK)] * _knows(program, "--size") + ["--perms", "1777", "--tmpfs", "/tmp"]
+    for path in (*shown, *map(Path, _DATA), PYTHON):
+        # Without --dir, a parent folder may be made readable by its owner alone.
+        flags += ["--dir", str(path.parent), "--ro-bind-try", str(path), str(path)]
+
+    # Installed packages are the user's files too, and some hold benchmarks' answers.
+    packages = {Path(path).resolve() for path in site.getsitepackages([sys.prefix, sys.base_prefix])}
+    for folder in shown:
+        for package in sorted(packages):
+            if package.is_dir() and package.is_relative_to(folder.resolve()):
+                hidden = str(folder / package.relative_to(folder.resolve()))
+                flags += ["--tmpfs", hidden, "--remount-ro", hidden]
+
+    flags += ["--dir", "/dev"]
+    for device in ("/dev/null", "/dev/zero", "/dev/random", "/dev/urandom"):
+        flags += ["--dev-bind", device, device]
+    return [*flags, "--symlink", "/tmp", "/dev/shm", "--proc", "/proc", "--remount-ro", "/"]
+
+
+def _knows(program: str, flag: str) -> bool:
+    """Ubuntu 22.04's bubblewrap lacks the newer flags."""
+    return f" {flag} " in _ask(program, "--help")
+
+
+@cache
+def _ask(program: str, flag: str) -> str:
+    return subprocess.run([program, flag], capture_output=True, text=True, check=False).stdout.strip()

@@ -1,0 +1,150 @@
+"""Runs the tests, and records each one's outcome once it has run to its end."""
+
+import builtins
+import json
+import os
+import random
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
+from types import CodeType, CoroutineType, FunctionType, ModuleType
+
+from . import pytest
+from .asserts import compile_test, helpers
+from .failures import explain
+from .limits import STARTED
+from .remote import Link, Remote
+from .subject import load
+from .wire import Channel
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+# Copied before any code under test runs, so that it cannot change what `sorted` or `abs` means to a test.
+_BUILTINS = dict(vars(builtins))
+_MODULE = "__test__"
+
+
+def run(
+    token: str,
+    tests: Mapping[str, str],
+    subject: str | None,
+    setup: str,
+    files: Mapping[str, str],
+    channel: Channel | None,
+    records: int,
+) -> None:
+    link = Link(channel) if channel else None
+    sources = {**files, "setup": setup, **tests}
+    tester = os.getpid()
+    names: dict[str, Callable[[], object]] = {}
+    sys.modules["pytest"] = pytest
+
+    def record(*fields: object) -> None:
+        if os.getpid() != tester:  # The code has forked, and its copy must not report too.
+            os._exit(0)
+        os.write(records, f"\n{token}{json.dumps(fields)}\n".encode())
+
+    def attempt(work: Callable[[], object]) -> str | None:
+        """The reason why `work` failed, if it did."""
+        reason = None
+        try:
+            random.seed(0)
+            work()
+        except BaseException as error:
+            reason = explain(error, sources)
+        return (link and link.lost) or reason
+
+    def start(test: str, scope: "dict[str, Any]") -> None:
+        codes = [compile_test(setup, "setup"), compile_test(tests[test], test)]
+        used = {name for code in codes for name in _names(code)} - _BUILTINS.keys() - scope.keys()
+        scope.update({name: names[name]() for name in sorted(used & names.keys())})
+        for code in codes:
+            exec(code, scope)
+
+    os.write(records, STARTED)
+    unloaded = attempt(lambda: names.update(_load_apart(link, subject) if link else _load(files, subject)))
+    for test in tests:
+        scope = vars(_module(test))
+        reason = unloaded or attempt(partial(start, test, scope))
+        if reason or not (cases := dict(_cases(scope))):
+            record("outcome", test, reason)
+            continue
+        record("cases", test, list(cases))
+        for name, case in cases.items():
+            record("outcome", f"{test}::{name}", attempt(case))
+
+
+def _load(files: Mapping[str, str], subject: str | None) -> dict[str, Callable[[], object]]:
+    module = load(files, subject)
+    return {name: partial(getattr, module, name) for name in dir(module) if not name.startswith("__")}
+
+
+def _load_apart(link: Link, subject: str | None) -> dict[str, Callable[[], object]]:
+    module = link.ask("load", subject)
+
+    def fetch(name: str) -> object:
+        if name.startswith("__"):
+            raise AttributeError(name)
+        value = link.ask("getattr", module, name)
+        # A test may count on the subject's `import math`. It gets the real thing.
+        if name in sys.stdlib_module_names and isinstance(value, Remote) and str(value).startswith("<module"):
+            return __import__(name)
+        return value
+
+    names = [name for name in link.ask("dir", module) if not name.startswith("__")]
+    if subject:
+        sys.modules[subject] = stand_in = ModuleType(subject)
+        public = [name for name in names if not name.startswith("_") and name not in _BUILTINS]
+        vars(stand_in).update(__getattr__=fetch, __all__=public, __file__=f"{subject}.py")
+    return {name: partial(fetch, name) for name in names}
+
+
+def _module(test: str) -> ModuleType:
+    sys.modules[_MODULE] = module = ModuleType(_MODULE)
+    vars(module).update(helpers(), __builtins__=dict(_BUILTINS), __file__=test)
+    return module
+
+
+def _names(code: CodeType) -> Iterator[str]:
+    yield from code.co_names
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _names(constant)
+
+
+def _cases(scope: "dict[str, Any]") -> Iterator[tuple[str, Callable[[], object]]]:
+    """The test functions and methods that a test's own source defines, as pytest would find them."""
+    unit = getattr(sys.modules.get("unittest"), "TestCase", ())
+    for name, value in list(scope.items()):
+        if not isinstance(value, (FunctionType, type)) or value.__module__ != _MODULE:
+            continue
+        if isinstance(value, FunctionType):
+            if name.startswith("test"):
+                yield name, partial(_finish, value)
+        elif name.startswith("Test") or issubclass(value, unit):
+            run_method = _run_unit if issubclass(value, unit) else _run_method
+            for method in dir(value):
+                if method.startswith("test") and callable(getattr(value, method)):
+                    yield f"{name}::{method}", partial(run_method, value, method)
+
+
+def _run_unit(kind: type, method: str) -> None:
+    sys.modules["unittest"].TestSuite([kind(method)]).debug()
+
+
+def _run_method(kind: type, method: str) -> None:
+    instance = kind()
+    if hasattr(instance, "setup_method"):
+        instance.setup_method(*[method][: instance.setup_method.__code__.co_argcount - 1])
+    _finish(getattr(instance, method))
+
+
+def _finish(function: Callable[[], object]) -> None:
+    """Calling a coroutine or a generator runs none of its assertions."""
+    result = function()
+    if isinstance(result, CoroutineType):
+        __import__("asyncio").run(result)
+    elif isinstance(result, Iterator):
+        raise TypeError("a test must not yield")
