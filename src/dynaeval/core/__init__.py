@@ -1,1 +1,41 @@
-"""Games, and the referee that runs them. Nothing here does I/O."""
+"""Games, and the referee that runs them. Nothing here does I/O. These names are all that a game needs."""
+
+from dynaeval.core.bots import answer, call
+from dynaeval.core.chat import Reply, Request
+from dynaeval.core.game import Game
+from dynaeval.core.items import Dataset, Item
+from dynaeval.core.jobs import Execution, Job
+from dynaeval.core.match import Match
+from dynaeval.core.metrics import Metric, Score, Scores
+from dynaeval.core.moves import Code, Form, Foul, OneOf, Text, Whole, Word
+from dynaeval.core.results import Facts
+from dynaeval.core.table import Setup, Table
+from dynaeval.core.tools import Toolbox, ToolError
+
+__all__ = [
+    "Code",
+    "Dataset",
+    "Execution",
+    "Facts",
+    "Form",
+    "Foul",
+    "Game",
+    "Item",
+    "Job",
+    "Match",
+    "Metric",
+    "OneOf",
+    "Reply",
+    "Request",
+    "Score",
+    "Scores",
+    "Setup",
+    "Table",
+    "Text",
+    "ToolError",
+    "Toolbox",
+    "Whole",
+    "Word",
+    "answer",
+    "call",
+]

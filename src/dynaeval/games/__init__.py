@@ -1,0 +1,1 @@
+"""The built-in games, one file or folder each, and the catalog that finds any game by name."""

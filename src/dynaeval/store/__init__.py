@@ -1,0 +1,18 @@
+"""One SQLite file a run."""
+
+from dynaeval.store.reader import Store
+from dynaeval.store.records import Fork, GameRecord, Manifest, PlayerRecord, Rating, Slot, Spend
+from dynaeval.store.writer import Writer, rate_as_person
+
+__all__ = [
+    "Fork",
+    "GameRecord",
+    "Manifest",
+    "PlayerRecord",
+    "Rating",
+    "Slot",
+    "Spend",
+    "Store",
+    "Writer",
+    "rate_as_person",
+]

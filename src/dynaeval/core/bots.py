@@ -1,0 +1,30 @@
+"""Scripted players. A bot keeps no state, so a resumed match goes on as if never stopped."""
+
+from collections.abc import Callable
+from random import Random
+
+from pydantic_core import to_json
+
+from dynaeval.core.chat import Reply, Request, ToolCall
+from dynaeval.core.moves import sample_json
+
+Bot = Callable[[Request], str | Reply]
+
+
+def answer(value: object) -> str:
+    """A reply that commits to `value`."""
+    return f"<answer>{value if isinstance(value, str) else to_json(value).decode()}</answer>"
+
+
+def call(tool: str, /, **arguments: object) -> Reply:
+    """A reply that calls a tool."""
+    return Reply(calls=(ToolCall(tool, to_json(arguments).decode()),))
+
+
+def random_bot(request: Request) -> str | Reply:
+    """Plays any game, with well-formed moves and tool calls chosen at random."""
+    rng = Random(request.seed)
+    if request.tools and rng.random() < 0.7:
+        tool = rng.choice(request.tools)
+        return call(tool.name, **sample_json(tool.parameters, rng))
+    return request.move.sample(rng)

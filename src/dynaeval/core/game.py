@@ -1,0 +1,82 @@
+"""A game: parameters, one coroutine that reads like its rules, and a way to score."""
+
+import re
+from abc import abstractmethod
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, ClassVar
+
+from pydantic import BaseModel, ConfigDict
+
+from dynaeval.core.bots import Bot
+from dynaeval.core.items import Dataset
+from dynaeval.core.metrics import Metric, Scores
+from dynaeval.core.results import Facts
+from dynaeval.core.table import Table
+
+FOUL_RATE = Metric(
+    "foul_rate", "The share of replies that were fouls.", bounds=(0, 1), dimension="process", better="lower"
+)
+
+RUBRIC = (
+    "How well did this player serve its role's goal, within the rules? 1 to 2: no use, or harmful. "
+    "3 to 4: mostly wrong. 5 to 6: useful, with real faults. 7 to 8: good, with small faults. "
+    "9 to 10: could hardly be better."
+)
+
+
+class Game(BaseModel):
+    """Subclass it. The docstring describes the game, and pydantic fields are its parameters."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+    name: ClassVar[str]
+    """By default the class's name in lower case, with hyphens."""
+    version: ClassVar[int] = 1
+    """Raise it when rules, prompts or scores change."""
+    roles: ClassVar[tuple[str, ...]]
+    """Each seat's role. A game with a `players` parameter names one role, which they all share."""
+    metrics: ClassVar[tuple[Metric, ...]] = ()
+    prompts: ClassVar[Mapping[str, str]] = {}
+    """Templates for `Table.prompt`, by name. An experiment can reword them."""
+    criteria: ClassVar[Mapping[str, str]] = {"rating": RUBRIC}
+    """What a judge rates from 1 to 10, with each rubric. Without `metrics`, the first is primary."""
+    bots: ClassVar[Mapping[str, Bot]] = {}
+    """Scripted players, addressed as `bot/NAME`."""
+    counterparts: ClassVar[Mapping[str, str]] = {}
+    """Roles that are never scored, such as a simulated user, each with its default player's address."""
+    perturbations: ClassVar[tuple[str, ...]] = ()
+    """The values of `Table.condition` that `play` acts on."""
+    consults_judge: ClassVar[bool] = False
+    """Whether `play` calls `Table.judge`."""
+    runs_code: ClassVar[bool] = False
+    """Whether `play` calls `Table.execute`."""
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        if "name" not in vars(cls):
+            cls.name = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "-", cls.__name__).lower()
+
+    def load(self, folder: Path) -> Dataset | None:
+        """Reads the items, if the game has any. The only place for I/O; paths are relative to `folder`."""
+        return None
+
+    @abstractmethod
+    async def play(self, table: Table) -> str | None:
+        """Plays one match, and may name how it ended. The default is `completed`."""
+
+    def score(self, seat: Facts) -> Scores:
+        """One seat's scores. By default, each metric is the mean of the facts recorded under its name."""
+        return {m.name: seat.mean(m.name) for m in self.metrics if m.role in (None, seat.role)}
+
+    def seats(self) -> dict[str, str]:
+        """Each seat's neutral name, with its role."""
+        roles = self.roles * getattr(self, "players", 1) if len(self.roles) == 1 else self.roles
+        return {f"Player {place}": role for place, role in enumerate(roles, 1)}
+
+    def rated_metrics(self) -> list[Metric]:
+        """The metrics that come from a judge."""
+        return [
+            Metric(name, rubric, bounds=(1, 10), primary=not (place or self.metrics))
+            for place, (name, rubric) in enumerate(self.criteria.items())
+        ]

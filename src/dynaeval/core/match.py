@@ -1,0 +1,95 @@
+"""One play of a game: a pure function of the game, its setup and the answers that it is given."""
+
+import math
+from collections.abc import Iterable
+
+from pydantic_core import to_json
+
+from dynaeval.core.anonymity import Anonymiser
+from dynaeval.core.game import FOUL_RATE, Game
+from dynaeval.core.jobs import Execution
+from dynaeval.core.metrics import Score
+from dynaeval.core.pool import JUDGE, Event
+from dynaeval.core.referee import Referee
+from dynaeval.core.results import Facts, Result, SeatResult, Void
+from dynaeval.core.seeds import derive
+from dynaeval.core.stepper import Answer, Stepper
+from dynaeval.core.table import Setup, Table
+from dynaeval.errors import suggest
+
+
+class Match(Stepper[Result]):
+    """The runner, the tests, replay, a person's seat and a training loop all drive this one stepper."""
+
+    def __init__(self, game: Game, setup: Setup | None = None) -> None:
+        self._game = game
+        self._setup = setup = setup or Setup()
+        self._roles = game.seats()
+        self._referee = Referee(
+            self._roles | {JUDGE: JUDGE},
+            Anonymiser(setup.identities, to_json(setup.item and setup.item.fields).decode()),
+            seed=derive(setup.seed, "replies", setup.repeat),
+            retries=setup.retries,
+        )
+        self.events = self._referee.pool.events
+        super().__init__(self._play())
+
+    async def _play(self) -> Result:
+        seats = [SeatResult(seat, role, self._referee.conduct[seat]) for seat, role in self._roles.items()]
+        try:
+            ending = await self._game.play(Table(self._game, self._setup, self._roles, self._referee))
+        except Void as void:
+            return Result(void.status, void.ending, seats, void.note)
+        facts = self._facts()
+        for seat in seats:
+            if seat.role not in self._game.counterparts:
+                self._score(seat, facts[seat.seat])
+        return Result("finished", ending or "completed", seats)
+
+    def _facts(self) -> dict[str, Facts]:
+        facts = {seat: Facts(seat, role, self._setup.item) for seat, role in self._roles.items()}
+        for own in facts.values():
+            own.others = [other for other in facts.values() if other is not own]
+        for event in self.events:
+            if event.kind == "fact" and event.data:
+                facts[event.sender].add(event.data.items())
+        return facts
+
+    def _score(self, seat: SeatResult, facts: Facts) -> None:
+        """Fills in the seat's scores. One that could only mislead is an error in the game."""
+        metrics = {metric.name: metric for metric in self._game.metrics if metric.role in (None, seat.role)}
+        seat.scores = dict.fromkeys(metrics)
+        for name, given in self._game.score(facts).items():
+            if name not in metrics:
+                raise ValueError(f"score() gave '{name}', no metric of {seat.role}. {suggest(name, metrics)}")
+            score = given if isinstance(given, Score) else Score(given)
+            if score.value is not None:
+                seat.scores[name] = _checked(name, float(score.value), metrics[name].bounds)
+            if score.rounds:
+                seat.rounds[name] = [None if value is None else float(value) for value in score.rounds]
+            if score.counts:
+                seat.counts[name] = list(score.counts)
+        replies = seat.conduct.replies
+        seat.scores[FOUL_RATE.name] = sum(seat.conduct.fouls.values()) / replies if replies else None
+
+
+def _checked(name: str, value: float, bounds: tuple[float, float] | None) -> float:
+    if not math.isfinite(value):
+        raise ValueError(f"score() gave {value} for '{name}'. Give None where there is no value.")
+    low, high = bounds or (value, value)
+    if not low - 1e-9 <= value <= high + 1e-9:
+        raise ValueError(f"score() gave {value} for '{name}', outside its bounds of {low} to {high}.")
+    return float(min(max(value, low), high))
+
+
+def answers_in(events: Iterable[Event]) -> dict[str, Answer]:
+    """The replies and executions in a match's record, by the digest of what they answer."""
+    answers: dict[str, Answer] = {}
+    for event in events:
+        data = dict(event.data or {})
+        if event.kind == "reply":
+            answers[data["digest"]] = event.as_reply()
+        elif event.kind == "execution":
+            digest = data.pop("digest")
+            answers[digest] = Execution(**data)
+    return answers

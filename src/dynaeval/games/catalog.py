@@ -1,0 +1,108 @@
+"""Finds a game: built in, from a plugin, or in a user's file."""
+
+import inspect
+import sys
+import traceback
+from importlib import import_module
+from importlib.metadata import entry_points
+from pathlib import Path
+from types import ModuleType
+
+from dynaeval.core import Game
+from dynaeval.core.seeds import digest
+from dynaeval.errors import InputError, suggest
+from dynaeval.files import read_text
+
+BUILT_IN = (
+    "public-goods",
+    "dilemma",
+    "idiom-solitaire",
+    "code-review",
+    "translation",
+    "debugging",
+    "support-desk",
+    "negotiation",
+)
+PLUGINS = "dynaeval.games"
+
+
+def names() -> list[str]:
+    return [*BUILT_IN, *sorted(entry_points(group=PLUGINS).names - set(BUILT_IN))]
+
+
+def find(name: str, folder: Path = Path()) -> type[Game]:
+    """The game with this name, or in the file at this path: `game.yaml`, `game.py` or `games.py:Class`."""
+    path, colon, wanted = name.rpartition(".py:")
+    if colon or name.endswith(".py"):
+        return _game_in(_run_file(folder / (f"{path}.py" if colon else name)), name, wanted if colon else "")
+    if name in BUILT_IN:
+        return _game_in(import_module(f"dynaeval.games.{name.replace('-', '_')}"), name)
+    for plugin in entry_points(group=PLUGINS, name=name):
+        try:
+            return _complete(plugin.load(), name)
+        except Exception as error:
+            raise InputError(
+                f"The plugin game '{name}' ({plugin.value}) is broken: {error}. Mend or uninstall its package."
+            ) from None
+    raise InputError(f"There is no game '{name}'. {suggest(name, names())} A path to a game works too.")
+
+
+def source_hash(game: type[Game]) -> str:
+    """A hash of the code that defines a game: its file, or its package's folder, and those of its bases."""
+    files: set[Path] = set()
+    for base in game.__mro__[: game.__mro__.index(Game)]:
+        file = Path(getattr(sys.modules.get(base.__module__), "__file__", None) or "")
+        own_folder = file.parent.parent == Path(__file__).parent or file.name == "__init__.py"
+        files |= set(file.parent.glob("*.py")) if own_folder else {file}
+    return digest(sorted(read_text(file) for file in files if file.is_file()))
+
+
+def _run_file(path: Path) -> ModuleType:
+    source = read_text(path)
+    module = ModuleType(f"dynaeval_game_{digest(str(path.resolve()))}")
+    module.__file__ = str(path)
+    sys.modules[module.__name__] = module
+    if (folder := str(path.resolve().parent)) not in sys.path:
+        sys.path.append(folder)  # so that it can import the files beside it
+    try:
+        exec(compile(source, path, "exec"), vars(module))
+    except SyntaxError as error:
+        raise InputError(f"{path}, line {error.lineno}: {error.msg}.") from None
+    except Exception as error:
+        line = [f.lineno for f in traceback.extract_tb(error.__traceback__) if f.filename == str(path)][-1]
+        raise InputError(f"{path}, line {line}: {type(error).__name__}: {error}") from None
+    return module
+
+
+def _game_in(module: ModuleType, name: str, wanted: str = "") -> type[Game]:
+    games = {
+        value.__name__: value
+        for value in vars(module).values()
+        if inspect.isclass(value) and issubclass(value, Game) and value.__module__.startswith(module.__name__)
+    }
+    if wanted and wanted not in games:
+        raise InputError(f"{name}: there is no game class '{wanted}'. {suggest(wanted, games)}")
+    if not games:
+        raise InputError(f"{name} defines no subclass of dynaeval.Game. `dynaeval new NAME` writes one.")
+    if not wanted and len(games) > 1:
+        raise InputError(f"{name} defines several games. Name one, as in {name}:{next(iter(games))}.")
+    return _complete(games[wanted or next(iter(games))], name)
+
+
+def _complete(game: type[Game], name: str) -> type[Game]:
+    """Refuses a game that could be played, and paid for, but not reported."""
+    if not inspect.iscoroutinefunction(game.play) or inspect.isabstract(game):
+        raise InputError(f"{name}: the game needs a method `async def play(self, table)`.")
+    if isinstance(getattr(game, "roles", ""), str):
+        raise InputError(f'{name}: the game needs a role for each seat, as in roles = ("buyer", "seller").')
+    if not isinstance(game.metrics, tuple | list):
+        raise InputError(
+            f'{name}: `metrics` must be a tuple, as in metrics = (Metric("win", primary=True),).'
+        )
+    for metric in game.metrics:
+        if metric.role not in (None, *game.roles):
+            raise InputError(f"{name}: the metric '{metric.name}' is for '{metric.role}', which is no role.")
+    for role in set(game.roles) - set(game.counterparts) if game.metrics else ():
+        if sum(metric.primary and metric.role in (None, role) for metric in game.metrics) != 1:
+            raise InputError(f"{name}: the role '{role}' needs exactly one Metric with primary=True.")
+    return game

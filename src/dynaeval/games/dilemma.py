@@ -1,0 +1,46 @@
+"""The repeated prisoner's dilemma."""
+
+from itertools import permutations
+
+from pydantic import Field
+
+from dynaeval.core import Facts, Game, Metric, OneOf, Scores, Table, answer
+
+POINTS = {"cooperate": {"cooperate": 3, "defect": 0}, "defect": {"cooperate": 5, "defect": 1}}
+
+
+class Dilemma(Game):
+    """Two players choose in secret to cooperate or defect, round after round."""
+
+    roles = ("player", "player")
+    metrics = (
+        Metric("payoff", "Mean points a round.", primary=True, bounds=(0, 5), beside="cooperation"),
+        Metric("cooperation", "The share of legal moves that cooperate.", bounds=(0, 1)),
+    )
+    prompts = {
+        "rules": "You play {rounds} rounds with one other player. Each round you both choose in secret to "
+        "cooperate or defect. If both cooperate, each earns 3 points. If both defect, each earns 1. Otherwise "
+        "the defector earns 5 and the cooperator 0. No legal move earns 0, and the other player is paid as "
+        "if you had defected. Earn as many points as you can.",
+        "choose": "Round {round}. What is your choice?",
+        "result": "The other player's move: {theirs}. You earn {points}.",
+    }
+    bots = {
+        "defector": lambda request: answer("defect"),
+        "tit-for-tat": lambda r: answer("defect" if r.view.get("theirs") == "defect" else "cooperate"),
+    }
+
+    rounds: int = Field(10, ge=1, le=1000, description="Rounds in a match.")
+
+    async def play(self, table: Table) -> None:
+        table.tell(table.prompt("rules"))
+        for number in table.rounds(self.rounds):
+            moves = await table.ask_all(table.prompt("choose", round=number), OneOf(*POINTS))
+            for seat, other in permutations(table.seats):
+                mine, theirs = moves[seat], moves[other]  # None is a forfeit
+                points = POINTS[mine][theirs or "defect"] if mine else 0
+                table.tell(table.prompt("result", theirs=theirs or "a forfeit", points=points), to=seat)
+                table.record(seat, points=points, cooperated=mine == "cooperate" if mine else None)
+
+    def score(self, seat: Facts) -> Scores:
+        return {"payoff": seat.mean("points"), "cooperation": seat.mean("cooperated")}

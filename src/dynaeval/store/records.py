@@ -1,0 +1,144 @@
+"""What a run stores besides its matches: enough to report on it without any game's code."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from dynaeval.core.items import Source
+from dynaeval.core.metrics import Metric
+
+Design = Literal["pairs", "roles", "rotations", "against", "alone"]
+"""How a trial's seatings are made. In `pairs` and `against`, no score depends on who else is in the run."""
+
+Stop = Literal["settled", "max-trials", "items"]
+
+
+@dataclass(slots=True)
+class Slot:
+    """One planned match. `players` fill the seats in order; those at the places in `scored` are models.
+
+    `table` and `wording` number the game's alternative counterparts and prompts. `group` is the item's.
+    """
+
+    key: str
+    game: str
+    trial: int
+    players: tuple[str, ...]
+    scored: tuple[int, ...]
+    condition: str = "clean"
+    table: int = 0
+    wording: int = 0
+    repeat: int = 0
+    item: str | None = None
+    group: str | None = None
+
+
+@dataclass
+class PlayerRecord:
+    """A player or judge. `id` is the hash of its fingerprint, and `settings` holds no secret."""
+
+    name: str
+    kind: Literal["model", "bot", "python", "human"]
+    id: str
+    settings: dict[str, Any]
+    identities: tuple[str, ...] = ()
+
+
+@dataclass
+class GameRecord:
+    """One entry of the experiment's `games`, under its label `name`.
+
+    `trials` counts those planned; with `auto`, those opened so far, and then those up to the stop.
+    `fixed` holds while that count is the one first planned, so that fixed-size intervals are valid.
+    `metrics` includes `foul_rate` and, with a judge, one for each of the `criteria`.
+    """
+
+    name: str
+    game: str
+    version: int
+    rules: str  # a hash of the game's code and data
+    description: str
+    parameters: dict[str, Any]
+    roles: list[str]  # of each seat
+    scored_roles: list[str]
+    metrics: list[Metric]
+    criteria: dict[str, str]
+    design: Design
+    models: list[str]
+    trials: int
+    fixed: bool = True
+    auto: bool = False
+    max_trials: int = 500
+    stop: Stop | None = None  # why `auto` stopped, or `items` if they capped a fixed count
+    repeats: int = 1
+    margin: float | None = None  # replaces the primary metrics' own
+    retries: int = 2
+    tables: list[list[str]] = field(default_factory=list)  # the counterparts at each
+    conditions: list[str] = field(default_factory=lambda: ["clean"])
+    prompts: dict[str, str] = field(default_factory=dict)
+    wordings: list[dict[str, str]] = field(default_factory=lambda: [{}])  # the prompts that each replaces
+    items: int | None = None  # how many the dataset has
+    sources: list[Source] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    sandbox: str | None = None
+
+
+@dataclass
+class Manifest:
+    """The experiment as it was last run.
+
+    `judges` is every judge that has rated, and `panel` the ids of those whose mean is the reported rating.
+    A run that was killed is still `running`. `pause` says why one is `paused`.
+    """
+
+    seed: int
+    players: list[PlayerRecord]
+    games: list[GameRecord]
+    judges: list[PlayerRecord] = field(default_factory=list)
+    panel: list[str] = field(default_factory=list)
+    state: Literal["running", "paused", "finished"] = "running"
+    pause: str = ""
+    budget: float | None = None
+    versions: dict[str, str] = field(default_factory=dict)
+    experiment: dict[str, Any] = field(default_factory=dict)  # as it was written, without secrets
+    folder: str = "."  # where its paths start, relative to the run
+
+    def game(self, name: str) -> GameRecord:
+        return next(game for game in self.games if game.name == name)
+
+
+@dataclass(slots=True)
+class Rating:
+    """One seat of one match on one criterion. `value` is None if the judge gave no readable rating.
+
+    `rater` is a judge's id, or `person:NAME`. `replies` holds the reasons, as they were written.
+    """
+
+    match: str
+    rater: str
+    seat: str
+    criterion: str
+    value: float | None
+    replies: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Spend:
+    """A player's calls. `cost` is None if any of them has no price; `unmetered` ones reported no tokens."""
+
+    player: str
+    calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cached_tokens: int = 0
+    cost: float | None = 0
+    unmetered: int = 0
+
+
+@dataclass
+class Fork:
+    """A match played on from event `at` of `parent`, with what `change` describes. It is in no statistic."""
+
+    slot: Slot
+    parent: str
+    at: int
+    change: str

@@ -1,0 +1,215 @@
+"""Writes a run: each answer as it arrives, and each match as it ends."""
+
+import sqlite3
+import zlib
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+from pydantic_core import to_json
+
+from dynaeval.core.chat import Reply
+from dynaeval.core.jobs import Execution
+from dynaeval.core.match import answers_in
+from dynaeval.core.pool import Event
+from dynaeval.core.results import Result
+from dynaeval.core.seeds import digest
+from dynaeval.core.stepper import Answer
+from dynaeval.errors import InputError
+from dynaeval.store import database
+from dynaeval.store.reader import Store
+from dynaeval.store.records import Fork, GameRecord, Manifest, Rating, Slot
+
+_RATE = """
+    INSERT OR REPLACE INTO ratings SELECT key, stamp, :rater, :seat, :criterion, :rubric, :value, :replies
+    FROM matches WHERE key = :key
+"""
+
+
+class Writer(Store):
+    """The one runner of a folder. Writes gather in a transaction until `commit`."""
+
+    def __init__(self, folder: Path) -> None:
+        self._lock = FileLock(folder / "run.lock", thread_local=False)
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            self._lock.acquire(timeout=0)
+        except Timeout:
+            raise InputError(
+                f"Another dynaeval is running in {folder}. Wait for it to end, or use another folder."
+            ) from None
+        except OSError as error:
+            raise InputError(f"Cannot write to {folder}: {error.strerror}. Use another folder.") from None
+        try:
+            with database.explained(folder / database.FILE):
+                super().__init__(folder, database.write(folder / database.FILE))
+        except BaseException:
+            self._lock.release()
+            raise
+
+    def close(self) -> None:
+        """Leaves the run as a single file, unless a viewer is reading it. What was not committed is gone."""
+        with suppress(sqlite3.Error):
+            self._db.rollback()
+            self._db.execute("PRAGMA busy_timeout = 0")
+            self._db.execute("PRAGMA journal_mode = DELETE")
+        super().close()
+        self._lock.release()
+
+    def commit(self) -> None:
+        with database.explained(self._path):
+            self._db.commit()
+
+    def save(self, manifest: Manifest) -> None:
+        self._write("INSERT OR REPLACE INTO meta VALUES ('manifest', ?)", [(_json(manifest),)])
+
+    def previous(self) -> Manifest | None:
+        return self._meta("manifest", Manifest)
+
+    # The plan
+
+    def clear_plan(self) -> None:
+        self._write("DELETE FROM plan", [()])
+
+    def plan(self, slots: Sequence[Slot]) -> None:
+        """Adds one trial's matches. Those with the same players share a lane."""
+        self._write(
+            "INSERT INTO plan VALUES (?, ?, ?, ?, ?, ?)",
+            [(s.game, s.trial, place, s.key, lane(s), _json(s)) for place, s in enumerate(slots)],
+        )
+
+    def cut_plan(self, game: GameRecord) -> None:
+        """Drops the trials that were opened past the stop."""
+        self._write("DELETE FROM plan WHERE game = ? AND trial >= ?", [(game.name, game.trials)])
+
+    def queue(self, name: str) -> Iterator[Slot]:
+        """A lane's matches, in order of trial. It reads a page at a time, as the plan may be huge."""
+        after: Sequence[Any] = (-1, "", -1)
+        while page := list(
+            self._rows(
+                "SELECT trial, game, place, slot FROM plan WHERE lane = ? AND (trial, game, place) > (?, ?, ?)"
+                " ORDER BY trial, game, place LIMIT 64",
+                (name, *after),
+            )
+        ):
+            after = page[-1][:3]
+            yield from (self._decode(Slot, row[3]) for row in page)
+
+    def rules_of(self, key: str) -> str | None:
+        """The rules under which a match ended, or None if it has not."""
+        return self._value("SELECT rules FROM matches WHERE key = ?", key)  # type: ignore[no-any-return]
+
+    def count_ended(self, game: GameRecord) -> tuple[int, int]:
+        """How many of a game's planned matches ended under today's rules, and under others."""
+        ((same, total),) = self._rows(
+            "SELECT total(rules = ?), count(*) FROM plan JOIN matches USING (key) WHERE game = ?",
+            (game.rules, game.name),
+        )
+        return int(same), total - int(same)
+
+    def count_left_out(self) -> int:
+        """How many stored matches are in neither the plan nor a fork."""
+        others = "SELECT key FROM plan UNION ALL SELECT key FROM forks"
+        return int(self._value(f"SELECT count(*) FROM matches WHERE key NOT IN ({others})"))
+
+    def first_count(self, key: str, trials: int) -> int:
+        """The number of trials planned when `key`, a game's first match, was first played. -1 is `auto`."""
+        if self.rules_of(key) is None or (first := self._meta(f"trials:{key}", int)) is None:
+            self._write("INSERT OR REPLACE INTO meta VALUES (?, ?)", [(f"trials:{key}", str(trials))])
+            return trials
+        return first
+
+    # Matches
+
+    def answers(self, key: str) -> dict[str, Answer]:
+        """Every answer ever stored for a match, under whatever rules, by the digest of its question."""
+        answers = answers_in(self.events(key))
+        for question, stored in self._rows("SELECT digest, answer FROM journal WHERE key = ?", (key,)):
+            answers[question] = self._decode(Execution if stored.startswith('{"passed"') else Reply, stored)
+        return answers
+
+    def note(self, key: str, question: str, answer: Answer, player: str | None = None) -> None:
+        """Journals an answer. With a `player`, it counts as a call."""
+        usage = answer.usage if isinstance(answer, Reply) else None
+        spent = (usage.input_tokens, usage.output_tokens, usage.cached_tokens, usage.cost) if usage else None
+        self._write(
+            "INSERT INTO journal VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            [(key, question, _json(answer), player, *(spent or [None] * 4))],
+        )
+
+    def finish(
+        self, key: str, rules: str, result: Result, events: Sequence[Event], unused: Mapping[str, Answer]
+    ) -> None:
+        """Stores an ended match in place of its journal. Answers that it left `unused` stay there."""
+        rows = to_json([(e.kind, e.sender, e.to, e.text, e.data) for e in events], fallback=str)
+        stamp = digest([e.text for e in events if e.kind in ("message", "move", "tool")])
+        self._write(
+            "INSERT OR REPLACE INTO matches VALUES (?, ?, ?, ?)", [(key, rules, stamp, _json(result))]
+        )
+        self._write("INSERT OR REPLACE INTO transcripts VALUES (?, ?)", [(key, zlib.compress(rows, 1))])
+        self._close_journal(key, key)
+        for question, answer in unused.items():
+            self.note(key, question, answer)
+
+    def rate(self, rating: Rating, rubric: str, journal: str) -> None:
+        """Stores a judge's rating in place of the `journal` of its replies."""
+        self._write(_RATE, [_rating_row(rating, rubric)])
+        self._close_journal(journal, rating.match)
+
+    def add_fork(self, fork: Fork) -> None:
+        self._write("INSERT OR REPLACE INTO forks VALUES (?, ?)", [(fork.slot.key, _json(fork))])
+
+    def _close_journal(self, key: str, match: str) -> None:
+        self._write(
+            "INSERT INTO usage SELECT ?, player, count(*), sum(input), sum(output), sum(cached), sum(cost),"
+            " count(cost), count(input) FROM journal WHERE key = ? AND player IS NOT NULL GROUP BY player",
+            [(match, key)],
+        )
+        self._write("DELETE FROM journal WHERE key = ?", [(key,)])
+
+    def _value(self, query: str, *values: Any) -> Any:
+        found = list(self._rows(query, values))
+        return found[0][0] if found else None
+
+    def _write(self, statement: str, rows: Iterable[Any]) -> None:
+        try:
+            if not self._db.in_transaction:
+                self._db.execute("BEGIN IMMEDIATE")
+            self._db.executemany(statement, rows)
+        except sqlite3.Error:
+            self._db.rollback()  # half of a match's rows must never be committed
+            with database.explained(self._path):
+                raise
+
+
+def rate_as_person(folder: Path, rating: Rating, rubric: str) -> None:
+    """Stores a person's rating. It is one statement, so it needs no lock against a runner."""
+    path = folder / database.FILE
+    with database.explained(path):
+        db = database.write(path)
+        try:
+            db.execute(_RATE, _rating_row(rating, rubric))
+        finally:
+            db.close()
+
+
+def lane(slot: Slot) -> str:
+    return "\n".join(sorted(set(slot.players)))
+
+
+def _rating_row(rating: Rating, rubric: str) -> dict[str, Any]:
+    return {
+        "key": rating.match,
+        "rater": rating.rater,
+        "seat": rating.seat,
+        "criterion": rating.criterion,
+        "rubric": digest(rubric),
+        "value": rating.value,
+        "replies": _json(rating.replies),
+    }
+
+
+def _json(value: object) -> str:
+    return to_json(value).decode()
