@@ -56,8 +56,8 @@ class Remote:
                 return
         raise InputError(
             f"Could not download {target.name} from\n{''.join(failures)}"
-            f"Fetch it another way and put it in the folder {target.parent}, or set DYNAEVAL_DATA to a folder "
-            f"that holds {self.path}. 'dataset: starter' needs no download."
+            f"Fetch it another way and put it in the folder {target.parent}, or set DYNAEVAL_DATA to a "
+            f"folder that holds {self.path}. 'dataset: starter' needs no download."
         )
 
 

@@ -97,17 +97,16 @@ def _collect(rows: Sequence[Document], fields: Fields, source: Source) -> Datase
 
 
 def _checked(row: Document, fields: Fields) -> dict[str, Any]:
+    columns = f"This row has: {', '.join(name[:30] for name in list(row.data)[:20])}."
     if isinstance(fields, type):
-        required = [field.alias or name for name, field in fields.model_fields.items() if field.is_required()]
-    else:
-        required = list(fields)
-    for name in required:
+        try:
+            return row.validate(fields).model_dump(mode="json")
+        except InputError as error:
+            raise InputError(f"{error}\n{columns}") from None
+    for name in fields:
         if row.data.get(name) in (None, ""):
-            found = ", ".join(key[:30] for key in list(row.data)[:20])
-            raise row.error(
-                (name,), f"missing or empty. Fill it in, or rename a column. This row has: {found}."
-            )
-    return row.validate(fields).model_dump(mode="json") if isinstance(fields, type) else dict(row.data)
+            raise row.error((name,), f"missing. Add it.\n{columns}")
+    return dict(row.data)
 
 
 def _label(row: Document, column: str) -> str | None:

@@ -145,7 +145,7 @@ def _instead(place: Place, value: Any) -> str:
 def _known_keys(model: type[BaseModel], location: Place) -> set[str]:
     models = [model]
     for step in location:
-        fields = [inner.model_fields[step] for inner in models if step in inner.model_fields]  # type: ignore[index]
+        fields = [inner.model_fields[step] for inner in models if step in inner.model_fields]
         within = [inner for field in fields for inner in _models_in(field.annotation)]
         models = within or [inner for inner in models if inner.__name__ == step] or models
     return {field.alias or name for inner in models for name, field in inner.model_fields.items()}
