@@ -16,22 +16,31 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, slots=True)
 class Provider:
-    """A service: its dialect, its own URL, and the variables that usually hold its key and another URL."""
+    """A service: its dialect, its own URL, and the variables that usually hold a key, a URL or a token."""
 
     dialect: Literal["openai", "anthropic", "ollama"]
     url: str | None
     key_env: str
     url_env: str | None = None
+    key_header: str = "authorization"
+    token_env: str | None = None
 
 
 PROVIDERS = {
     "openai": Provider("openai", "https://api.openai.com/v1", "OPENAI_API_KEY", "OPENAI_BASE_URL"),
-    "azure": Provider("openai", None, "AZURE_OPENAI_API_KEY", "AZURE_OPENAI_ENDPOINT"),
+    "azure": Provider(
+        "openai", None, "AZURE_OPENAI_API_KEY", "AZURE_OPENAI_ENDPOINT", "api-key", "AZURE_OPENAI_AD_TOKEN"
+    ),
     "openrouter": Provider("openai", "https://openrouter.ai/api/v1", "OPENROUTER_API_KEY"),
     "deepseek": Provider("openai", "https://api.deepseek.com", "DEEPSEEK_API_KEY"),
     "gemini": Provider("openai", "https://generativelanguage.googleapis.com/v1beta/openai", "GEMINI_API_KEY"),
     "anthropic": Provider(
-        "anthropic", "https://api.anthropic.com", "ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL"
+        "anthropic",
+        "https://api.anthropic.com",
+        "ANTHROPIC_API_KEY",
+        "ANTHROPIC_BASE_URL",
+        "x-api-key",
+        "ANTHROPIC_AUTH_TOKEN",
     ),
     "ollama": Provider("ollama", "http://127.0.0.1:11434", "OLLAMA_API_KEY", "OLLAMA_HOST"),
 }
@@ -86,6 +95,12 @@ def url_from_environment(provider: Provider) -> str | None:
         port = "" if re.search(r":\d+$", host) else ":11434"
         url = f"http://{re.sub(r'^(0[.]0[.]0[.]0|(?=:))', '127.0.0.1', host)}{port}{slash}{path}"
     return url or provider.url
+
+
+def litellm_url(name: str) -> str | None:
+    """The URL that LiteLLM will take from the environment for a model."""
+    stem = name.partition("/")[0].upper().removesuffix("_CHAT") if "/" in name else "OPENAI"
+    return os.environ.get(f"{stem}_BASE_URL") or os.environ.get(f"{stem}_API_BASE")
 
 
 def is_loopback(url: str) -> bool:

@@ -48,6 +48,10 @@ def check_variable(name: str) -> str:
     return name
 
 
+def is_set(name: str) -> bool:
+    return bool(os.environ.get(name, "").strip())
+
+
 def read_variable(name: str, needed_by: str) -> str:
     """The value of a variable that must be set, and fit for a header."""
     value = os.environ.get(name, "").strip()
@@ -56,6 +60,12 @@ def read_variable(name: str, needed_by: str) -> str:
     if not (value.isascii() and value.isprintable()):
         raise InputError(f"The variable {name} holds a line break or another odd character. Copy it again.")
     return value
+
+
+def likely_keys() -> list[str]:
+    """The values of variables that are named like keys, for code whose keys we do not handle."""
+    named = re.compile(r"(KEY|TOKEN|SECRET|PASSWORD)$")
+    return [value for name, value in os.environ.items() if named.search(name) and len(value) >= 8]
 
 
 def public_url(url: str) -> str:

@@ -4,6 +4,11 @@ from dataclasses import dataclass, replace
 from typing import Protocol
 
 from dynaeval.core.chat import Message, Reply, Request
+from dynaeval.errors import InputError
+
+
+class DownloadError(InputError):
+    """A local model could not be downloaded: there is no network, or the hub does not give it out."""
 
 
 class Player(Protocol):

@@ -56,13 +56,13 @@ class Players:
         if settings.provider == "local":
             return self._local.open(settings, self._transport)
         if settings.provider == "python":
-            from dynaeval.players.python import PythonPlayer
+            from dynaeval.players.python import PythonPlayer, load
 
-            return PythonPlayer(settings, self._folder)
+            return PythonPlayer(load(settings, self._folder), settings)
         if settings.provider == "litellm":
-            from dynaeval.players.litellm import LiteLLMPlayer
+            from dynaeval.players import litellm
 
-            return LiteLLMPlayer(settings)
+            return litellm.connect(settings)
         return _from_plugin(settings)
 
     @cached_property
@@ -79,11 +79,11 @@ class Players:
 
 
 def _from_plugin(settings: Settings) -> Player:
-    from dynaeval.players.python import Guarded
+    from dynaeval.players.python import PythonPlayer
 
     entry = plugins()[settings.provider]
     try:
-        return Guarded(entry.load()(settings), settings)
+        return PythonPlayer(entry.load()(settings), settings)
     except DynaevalError:
         raise
     except Exception as error:

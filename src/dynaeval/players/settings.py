@@ -128,8 +128,9 @@ class Settings(BaseModel):
     @property
     def url(self) -> str | None:
         """The base URL in force, keys included."""
-        provider = PROVIDERS.get(self.provider)
-        return self.base_url or (addresses.url_from_environment(provider) if provider else None)
+        if provider := PROVIDERS.get(self.provider):
+            return self.base_url or addresses.url_from_environment(provider)
+        return self.base_url or (addresses.litellm_url(self.name) if self.provider == "litellm" else None)
 
     @property
     def custom_url(self) -> str | None:
@@ -137,6 +138,18 @@ class Settings(BaseModel):
         provider, url = PROVIDERS.get(self.provider), self.url
         public = keys.public_url(url) if url and addresses.is_url(url) else None
         return None if provider and public in (provider.url, f"{provider.url}/v1") else public
+
+    @property
+    def key_variable(self) -> str | None:
+        """The variable whose key is sent. A `base_url` may be a stranger's, so it gets no usual one."""
+        provider = PROVIDERS.get(self.provider)
+        if self.api_key_env or self.base_url or not provider:
+            return self.api_key_env
+        for variable in (provider.key_env, provider.token_env):
+            if variable and keys.is_set(variable):
+                return variable
+        optional = self.provider == "ollama" or (self.custom_url and provider.url)
+        return None if optional else provider.key_env
 
     @property
     def identities(self) -> tuple[str, ...]:

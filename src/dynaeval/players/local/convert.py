@@ -1,0 +1,134 @@
+"""Turns a Hugging Face model of the Llama architecture into a GGUF file, without torch."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import gguf
+import numpy as np
+from numpy.typing import NDArray
+
+from dynaeval.errors import InputError
+
+# llama.cpp needs the name of the rule that splits text before the merges. A wrong one still runs, and
+# quietly gives the model other tokens than it was trained on, so only known rules are converted.
+_SPLITTERS = {("Digits", "ByteLevel"): "smollm"}
+_DTYPES = {"BF16": "<u2", "F16": "<f2", "F32": "<f4"}
+
+
+def check(name: str, folder: Path) -> None:
+    """Refuses a model that would not convert faithfully. Needs none of its weights."""
+    config, tokenizer = _json(folder / "config.json"), _json(folder / "tokenizer.json")
+    rope = config.get("rope_scaling") or config.get("rope_parameters") or {}
+    problem = None
+    if config.get("model_type") != "llama":
+        problem = f"its architecture is {config.get('model_type') or 'unknown'}, not llama"
+    elif rope.get("rope_type", rope.get("type", "default")) != "default":
+        problem = "it scales its positions"
+    elif any(config.get(key) for key in ("attention_bias", "mlp_bias", "quantization_config")):
+        problem = "it has biases or quantised weights"
+    elif not _splitter(tokenizer):
+        problem = "its tokenizer is not that of the SmolLM2 family"
+    elif not _template(folder):
+        problem = "it has no chat template, so it is not an instruction model"
+    if problem:
+        raise InputError(
+            f"local/{name} cannot be converted: {problem}. Name a GGUF build of it, as local/OWNER/REPO-GGUF "
+            "or local/path/to/model.gguf, or serve it with Ollama or vLLM."
+        )
+
+
+def convert(folder: Path, target: Path) -> None:
+    """Writes the model in the folder to `target`, with 8-bit weights."""
+    config = _json(folder / "config.json")
+    heads = config["num_attention_heads"]
+    kv_heads = config.get("num_key_value_heads") or heads
+    head_size = config.get("head_dim") or config["hidden_size"] // heads
+
+    writer = gguf.GGUFWriter(target, "llama")
+    writer.add_block_count(config["num_hidden_layers"])
+    writer.add_context_length(config["max_position_embeddings"])
+    writer.add_embedding_length(config["hidden_size"])
+    writer.add_feed_forward_length(config["intermediate_size"])
+    writer.add_head_count(heads)
+    writer.add_head_count_kv(kv_heads)
+    writer.add_key_length(head_size)
+    writer.add_value_length(head_size)
+    writer.add_layer_norm_rms_eps(config["rms_norm_eps"])
+    writer.add_rope_dimension_count(head_size)
+    writer.add_rope_freq_base((config.get("rope_parameters") or config).get("rope_theta", 10_000))
+    _add_tokenizer(writer, folder, config["vocab_size"])
+
+    names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
+    for name, weights in _tensors(folder):
+        if name.endswith(("q_proj.weight", "k_proj.weight")):
+            # llama.cpp rotates neighbouring rows of a head, where transformers rotates its two halves.
+            count = heads if "q_proj" in name else kv_heads
+            weights = weights.reshape(count, 2, -1, weights.shape[1]).swapaxes(1, 2).reshape(weights.shape)
+        small = weights.ndim == 2 and weights.shape[1] % 32 == 0
+        kind = gguf.GGMLQuantizationType.Q8_0 if small else gguf.GGMLQuantizationType.F32
+        new_name = names.get_name(name, try_suffixes=(".weight",))
+        writer.add_tensor(new_name, gguf.quants.quantize(weights, kind), raw_dtype=kind)
+    try:
+        writer.write_header_to_file()
+        writer.write_kv_data_to_file()
+        writer.write_tensors_to_file()
+    finally:
+        writer.close()
+
+
+def _add_tokenizer(writer: Any, folder: Path, size: int) -> None:
+    tokenizer, config = _json(folder / "tokenizer.json"), _json(folder / "tokenizer_config.json")
+    added = {token["id"]: token for token in tokenizer["added_tokens"]}
+    ids = tokenizer["model"]["vocab"] | {token["content"]: id for id, token in added.items()}
+    tokens, kinds = [f"[PAD{id}]" for id in range(size)], [gguf.TokenType.UNUSED] * size
+    for text, id in ids.items():
+        tokens[id], kinds[id] = text, gguf.TokenType.NORMAL
+    for id, token in added.items():
+        kinds[id] = gguf.TokenType.CONTROL if token["special"] else gguf.TokenType.USER_DEFINED
+    writer.add_tokenizer_model("gpt2")
+    writer.add_tokenizer_pre(_splitter(tokenizer))
+    writer.add_token_list(tokens)
+    writer.add_token_types(kinds)
+    writer.add_token_merges([m if isinstance(m, str) else " ".join(m) for m in tokenizer["model"]["merges"]])
+    for role in ("bos", "eos", "unk", "pad"):
+        if token := config.get(f"{role}_token"):
+            getattr(writer, f"add_{role}_token_id")(
+                ids[token if isinstance(token, str) else token["content"]]
+            )
+    writer.add_add_bos_token(False)  # The chat template writes it where it belongs.
+    writer.add_chat_template(_template(folder))
+
+
+def _tensors(folder: Path) -> Iterator[tuple[str, NDArray[np.float32]]]:
+    for path in sorted(folder.glob("model*.safetensors")):
+        with path.open("rb") as file:
+            size = int.from_bytes(file.read(8), "little")
+            header = json.loads(file.read(size))
+            header.pop("__metadata__", None)
+            for name, entry in header.items():
+                start, end = entry["data_offsets"]
+                file.seek(8 + size + start)
+                values = np.frombuffer(file.read(end - start), _DTYPES[entry["dtype"]])
+                if entry["dtype"] == "BF16":  # The upper half of a float32.
+                    values = (values.astype(np.uint32) << 16).view(np.float32)
+                yield name, values.astype(np.float32, copy=False).reshape(entry["shape"])
+
+
+def _splitter(tokenizer: dict[str, Any]) -> str | None:
+    steps = (tokenizer.get("pre_tokenizer") or {}).get("pretokenizers", ())
+    return _SPLITTERS.get(tuple(step["type"] for step in steps))
+
+
+def _template(folder: Path) -> Any:
+    file = folder / "chat_template.jinja"
+    return (
+        file.read_text("utf-8")
+        if file.is_file()
+        else _json(folder / "tokenizer_config.json").get("chat_template")
+    )
+
+
+def _json(path: Path) -> dict[str, Any]:
+    return dict(json.loads(path.read_bytes())) if path.is_file() else {}

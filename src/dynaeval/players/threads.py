@@ -1,0 +1,26 @@
+"""Blocking work beside the event loop."""
+
+import asyncio
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import TypeVar
+
+T = TypeVar("T")
+
+
+def in_thread(work: Callable[[], T]) -> "asyncio.Future[T]":
+    """Like `asyncio.to_thread`, except that work that hangs does not hold up Ctrl-C or the exit."""
+    future: Future[T] = Future()
+
+    def run() -> None:
+        if future.set_running_or_notify_cancel():
+            try:
+                future.set_result(work())
+            except StopIteration as error:  # An asyncio future cannot carry one.
+                future.set_exception(RuntimeError("StopIteration").with_traceback(error.__traceback__))
+            except BaseException as error:
+                future.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return asyncio.wrap_future(future)
