@@ -8,11 +8,15 @@ from dynaeval.core.jobs import Execution, Job
 from dynaeval.core.match import Match
 from dynaeval.core.metrics import Metric, Score, Scores
 from dynaeval.core.moves import Code, Form, Foul, OneOf, Text, Whole, Word
+from dynaeval.core.perturbations import PERTURBATIONS, RECOVERY, Trouble
 from dynaeval.core.results import Facts
 from dynaeval.core.table import Setup, Table
-from dynaeval.core.tools import Toolbox, ToolError
+from dynaeval.core.tools import TOOL_USE, Toolbox, ToolError
 
 __all__ = [
+    "PERTURBATIONS",
+    "RECOVERY",
+    "TOOL_USE",
     "Code",
     "Dataset",
     "Execution",
@@ -34,6 +38,7 @@ __all__ = [
     "Text",
     "ToolError",
     "Toolbox",
+    "Trouble",
     "Whole",
     "Word",
     "answer",

@@ -93,6 +93,11 @@ class Table:
     def others(self, seat: str) -> tuple[str, ...]:
         return tuple(other for other in self.seats if other != seat)
 
+    def steps(self, seat: str) -> int:
+        """How many tool calls and other replies a seat has made so far."""
+        replies = (event for event in self._pool.events if event.kind == "reply" and event.sender == seat)
+        return sum(len(event.as_reply().calls) or 1 for event in replies)
+
     def rounds(self, count: int) -> Iterator[int]:
         """Counts from 1, and marks each round in the record."""
         for number in range(1, count + 1):

@@ -10,10 +10,16 @@ from pydantic import BaseModel, ConfigDict, ValidationError, create_model
 from pydantic_core import from_json, to_json
 
 from dynaeval.core.chat import ToolCall, ToolSpec
+from dynaeval.core.metrics import Metric
 from dynaeval.core.seeds import digest
 from dynaeval.errors import suggest
 
 Tool = Callable[..., Any]
+
+TOOL_USE = (
+    Metric("steps", "Tool calls.", dimension="process", better="lower"),
+    Metric("failed_calls", "Tool calls that ended in an error.", dimension="process", better="lower"),
+)
 
 
 class ToolError(Exception):
@@ -52,12 +58,16 @@ class Toolbox:
     def exhausted(self) -> bool:
         return len(self.uses) >= self.steps
 
+    @property
+    def facts(self) -> dict[str, int]:
+        """The `TOOL_USE` metrics so far, for `Table.record`."""
+        return {"steps": len(self.uses), "failed_calls": sum(use.failed for use in self.uses)}
+
     async def run(self, call: ToolCall) -> ToolUse:
         use = ToolUse(call.name, malformed=True)
         try:
             use.arguments, use.malformed = self._read(call), False
-            result = self._tools[call.name](**use.arguments)
-            result = await result if inspect.isawaitable(result) else result
+            result = await invoke(self._tools[call.name], use.arguments)
             use.result = (result if isinstance(result, str) else to_json(result).decode()) or "(nothing)"
         except ToolError as error:
             use.result, use.failed = f"Error: {error}", True
@@ -80,6 +90,12 @@ class Toolbox:
             raise ToolError(f"{'; '.join(faults)}. Nothing was done. {wanted}") from None
         except ValueError as error:
             raise ToolError(f"The arguments are not JSON ({error}). Nothing was done. {wanted}") from None
+
+
+async def invoke(tool: Tool, arguments: dict[str, Any]) -> Any:
+    """Calls a tool, async or not."""
+    result = tool(**arguments)
+    return await result if inspect.isawaitable(result) else result
 
 
 @lru_cache(maxsize=256)

@@ -1,0 +1,119 @@
+"""Trouble that a game can cause on purpose, and the record of how a seat coped with it."""
+
+from functools import wraps
+from typing import Any, TypeVar
+
+from dynaeval.core.metrics import Metric
+from dynaeval.core.table import CLEAN, Table
+from dynaeval.core.tools import Tool, ToolError, invoke
+
+T = TypeVar("T")
+
+AMBIGUITY = "ambiguity"
+MISLEADING_FEEDBACK = "misleading-feedback"
+PARTIAL_FAILURE = "partial-failure"
+STATE_DRIFT = "state-drift"
+ADAPTIVE_COUNTERPART = "adaptive-counterpart"
+PERTURBATIONS = (AMBIGUITY, MISLEADING_FEEDBACK, PARTIAL_FAILURE, STATE_DRIFT, ADAPTIVE_COUNTERPART)
+
+RECOVERY = (
+    Metric("trouble_met", "Whether play reached the trouble.", bounds=(0, 1), dimension="recovery"),
+    Metric("recovered", "Whether the seat succeeded after the trouble.", bounds=(0, 1), dimension="recovery"),
+    Metric(
+        "recovery_steps",
+        "Tool calls and other replies from the trouble until it was overcome.",
+        dimension="recovery",
+        better="lower",
+    ),
+)
+
+
+class Trouble:
+    """One seat's trouble in one match. It strikes once, and until then the match is the clean one.
+
+    `misleading`, `failing` and `drifting` wrap a tool, and keep its name, docstring and signature. Each
+    takes a function of the tool's arguments, which may be async, and which is called only while its
+    perturbation is due. If that returns None or False, the trouble waits for another call.
+    """
+
+    def __init__(self, table: Table, seat: str) -> None:
+        self._table = table
+        self._seat = seat
+        self._struck: dict[str, int] = {}  # by perturbation, since a fork can switch to another
+        self._overcome: int | None = None
+
+    @property
+    def met(self) -> bool:
+        return self._table.condition in self._struck
+
+    def due(self, perturbation: str) -> bool:
+        """Whether this perturbation is in force, and has yet to strike."""
+        return self._table.condition == perturbation and not self.met
+
+    def strikes(self, perturbation: str) -> bool:
+        """True once, if this perturbation is in force. The game must then cause the trouble."""
+        if due := self.due(perturbation):
+            self._struck[perturbation], self._overcome = self._table.steps(self._seat), None
+        return due
+
+    def ambiguous(self, clear: T, vague: T) -> T:
+        """`vague` under `ambiguity`, and otherwise `clear`. The seat must have a way to find out the rest."""
+        return vague if self.strikes(AMBIGUITY) else clear
+
+    def misleading(self, tool: Tool, lie: Tool) -> Tool:
+        """Under `misleading-feedback`, one call is not run, and is answered with what `lie` returns."""
+
+        @wraps(tool)
+        async def wrapped(**arguments: Any) -> Any:
+            told = await self._cause(MISLEADING_FEEDBACK, lie, arguments)
+            return await invoke(tool, arguments) if told is None else told
+
+        return wrapped
+
+    def failing(self, tool: Tool, fail: Tool) -> Tool:
+        """Under `partial-failure`, one call ends in the error that `fail` returns, with what `fail` did."""
+
+        @wraps(tool)
+        async def wrapped(**arguments: Any) -> Any:
+            if (error := await self._cause(PARTIAL_FAILURE, fail, arguments)) is not None:
+                raise ToolError(error)
+            return await invoke(tool, arguments)
+
+        return wrapped
+
+    def drifting(self, tool: Tool, change: Tool) -> Tool:
+        """Under `state-drift`, `change` alters the world just after one call, and returns True."""
+
+        @wraps(tool)
+        async def wrapped(**arguments: Any) -> Any:
+            result = await invoke(tool, arguments)
+            await self._cause(STATE_DRIFT, change, arguments)
+            return result
+
+        return wrapped
+
+    def adapt(self, counterpart: str, brief: str) -> bool:
+        """Under `adaptive-counterpart`, gives another seat a new brief in private. True if it did so now."""
+        if struck := self.strikes(ADAPTIVE_COUNTERPART):
+            self._table.tell(brief, to=counterpart)
+        return struck
+
+    def overcome(self) -> None:
+        """Marks a step that put things right. The last mark counts, and without one, the end of the match."""
+        self._overcome = self._table.steps(self._seat)
+
+    def record(self, *, succeeded: bool) -> None:
+        """Records the `RECOVERY` metrics when the match is over. A clean match has none."""
+        if (condition := self._table.condition) == CLEAN:
+            return
+        self._table.record(self._seat, trouble_met=self.met, recovered=succeeded if self.met else None)
+        if self.met and succeeded:
+            end = self._table.steps(self._seat) if self._overcome is None else self._overcome
+            self._table.record(self._seat, recovery_steps=end - self._struck[condition])
+
+    async def _cause(self, perturbation: str, cause: Tool, arguments: dict[str, Any]) -> Any:
+        effect = await invoke(cause, arguments) if self.due(perturbation) else None
+        if effect is None or effect is False:
+            return None
+        self.strikes(perturbation)
+        return effect
