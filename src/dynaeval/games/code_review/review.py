@@ -1,0 +1,47 @@
+"""The reviewer's move."""
+
+import re
+from contextlib import suppress
+from random import Random
+
+from dynaeval.core import Foul, OneOf, Text, answer
+from dynaeval.core.reading import strip_reasoning
+
+APPROVE = "approve"
+
+_APPROVAL = OneOf(APPROVE, "approved")
+_TAG = re.compile(r"</?answer>", re.I)
+_TAGGED_APPROVAL = re.compile(r"<answer>\W{0,9}approved?\W{0,9}</answer>", re.I)
+_SENTENCE_END = re.compile(r"[.!?]\s|\n")
+_HEDGE = re.compile(r"n['’]t\b|\b(?:not|cannot|if|once|until|unless|when|after|before|then|would)\b", re.I)
+
+
+class Review(Text):
+    """`APPROVE`, or else all that the reviewer said: a verdict in tags must not hide the reasons around it."""
+
+    @property
+    def instruction(self) -> str:
+        return (
+            "If the code has a fault, say what is wrong and how to fix it. "
+            f"If it is correct, reply with {answer(APPROVE)}."
+        )
+
+    def read(self, reply: str, *, cut_off: bool = False) -> str:
+        text = super().read(reply, cut_off=cut_off)
+        spoken = strip_reasoning(reply).strip()
+        if not _approves(reply, cut_off):
+            is_constrained = spoken.startswith(("{", "```json"))
+            return text if is_constrained else _TAG.sub("", spoken).strip()
+        tagged = [sentence for sentence in _SENTENCE_END.split(spoken) if _TAGGED_APPROVAL.search(sentence)]
+        if tagged and _HEDGE.search(tagged[-1]):
+            raise Foul("It is not clear whether you approve. To approve, say nothing else.", "unreadable")
+        return APPROVE
+
+    def sample(self, rng: Random) -> str:
+        return rng.choice([answer(APPROVE), super().sample(rng)])
+
+
+def _approves(reply: str, cut_off: bool) -> bool:
+    with suppress(Foul):
+        return bool(_APPROVAL.read(reply, cut_off=cut_off))
+    return False
