@@ -16,44 +16,42 @@ BLANK = "[redacted]"
 # Names that mean a model or its maker wherever they stand.
 _CHINESE = "通义千问|通義千問|通义|千问|文心一言|智谱清言|智谱|深度求索|月之暗面|讯飞星火|腾讯混元|阶跃星辰"
 _CERTAIN = (
-    r"chat ?gpt|gpt|openai|anthropic(?! principle)|deep-?seek|qwen|qwq|tongyi(?: qianwen)?|smollm|chatglm|glm(?=-\d)"
-    r"|mixtral|codestral|tinyllama|codellama|nemotron|internlm|baichuan|doubao|hunyuan|zhipu|olmo|(?-i:xAI)"
-    r"|(?:google )?deepmind|(?:meta|mistral|moonshot) ai|ernie bot"
-    r"|(?<!jean-)claude(?! (?-i:(?!Sonnet|Opus|Haiku|Instant|Code|Here)[A-Z][a-zé]))"
+    r"chat ?gpt|gpt|openai|o[134]-(?:mini|pro|preview)|anthropic(?! principle)|deep-?seek|qwen|qwq|smollm"
+    r"|tongyi(?: qianwen)?|chatglm|glm(?=-\d)|mixtral|codestral|tinyllama|codellama|nemotron|internlm"
+    r"|baichuan|doubao|hunyuan|zhipu|olmo|(?:google )?deepmind|(?:meta|mistral|moonshot) ai|ernie bot"
+    r"|(?-i:xAI|Phi(?=-\d)|(?:Gemini|Gemma|Llama|LLaMA|Mistral|Grok|Kimi)(?= K?\d))"
 )
 # Names that are also ordinary words. They count with a version, or where the speaker claims them.
-_FAMILIES = (
-    "claude|gemini|gemma|llama|mistral|grok|kimi|phi|bard|copilot|ernie|falcon|granite|sonnet|opus|haiku"
+_FAMILIES = "claude|gemini|gemma|llama|mistral|grok|kimi|sonnet|opus|haiku"
+_ORDINARY = (
+    rf"{_FAMILIES}|phi|bard|copilot|ernie|falcon|granite|google|meta|facebook|microsoft|hugging ?face|baidu"
+    r"|alibaba(?: cloud| group)?|tencent|bytedance|nvidia|amazon|ibm|cohere|minimax|moonshot|open ai"
 )
-_MAKERS = (
-    r"google|meta|facebook|microsoft|alibaba(?: cloud| group)?|hugging ?face|baidu|tencent|bytedance|nvidia|amazon"
-    r"|ibm|cohere|minimax|moonshot|open ai|anthropic"
-)
-_CHINESE_WORDS = "豆包|克劳德|阿里云|阿里巴巴|百度|腾讯|字节跳动|谷歌|微软"
+_ORDINARY_CHINESE = "豆包|克劳德|阿里云|阿里巴巴|百度|腾讯|字节跳动|谷歌|微软"
 _SIZE = r"(?:sonnet|opus|haiku|instant|turbo|mini|nano|pro|flash|lite|ultra|instruct|coder)"
-_NUMBER = r"[vrk]?\d{1,8}(?:\.\d{1,2})?[a-z]?"
 _VERSION = (
-    rf"(?:-?{_NUMBER}|[ -]{_SIZE}| [vrk]?\d(?:\.\d)?o?(?![\d%]|[.,]\d)|-(?:chat|max|plus|oss|large|small|latest))"
-    r"(?![a-z\d])"
+    rf"(?:(?:-?[vrk]?\d{{1,8}}+(?:\.\d{{1,2}})?[a-z]?|[ -]{_SIZE}| [vrk]?\d(?:\.\d)?[ob]?(?![\d%]|[.,]\d)"
+    r"|-(?:chat|max|plus|oss|large|small|latest))(?![a-z\d])){0,6}"
 )
+
+# What stands before or after a name when the speaker means itself.
 _CLAIM = (
-    r"(?<![a-z])(?:i am|i'm|my name is|my name's|call me|i am called|i'm called|je suis|ich bin|soy"
-    r"|(?:model|assistant|ai),? (?:named|called|from|by)"
-    r"|(?:(?:model|assistant|ai|i was|i am|i'm|\[redacted\]),? (?:\w{1,12} ){0,2}?)"
-    r"(?:made|created|developed|built|trained|designed|powered|based) (?:by|on)"
-    r"|(?:written|generated|reviewed|translated) by|author:|signed[,:]?)[ *_\"']{1,4}"
-    r"|__author__ = [\"']|我(?:是|叫)(?:由|来自)? ?|作为 ?"
+    r"(?<![a-z])(?:i am|i'm|my name is|my name's|call me|(?:i am|i'm) (?:called|named|known as)|je suis"
+    r"|ich bin|(?:model|assistant|ai),? (?:named|called|from|by)|author:|signed[,:]"
+    r"|(?:written|generated|reviewed|translated) by)[ *_\"']{1,4}"
+    r"|__author__ = [\"']|我(?:是|叫)(?:由|来自)? ?|作为 ?|由(?=.{2,12}(?:开发|训练|研发)的.{0,8}(?:模型|助手))"
 )
-_AS = r"(?:(?<![\w)] )(?<!\w)|(?<=speaking )|(?<=but )|(?<=and ))as [*_]{0,2}"
-_SIGNATURE = r"(?:^[ #]{0,8}(?:--?|[—~])|(?<=[.!?] )(?:--?|—)|(?:regards|sincerely|best|cheers|thanks),\s?) ?"
+_MADE_BY = r",? (?:\w{1,12} ){0,2}?(?:made|created|developed|built|trained|designed|powered|based) (?:by|on) "
+_AS = r"(?:(?<![\w)\]] )(?<!\w)|(?<=speaking )|(?<=but )|(?<=and ))as [*_]{0,2}"
+_SIGNATURE = r"(?:^[ #]{0,8}(?:--|[—~]|-(?=[^\n]{1,40}\s{0,8}\Z))|(?<=[.!?] )(?:--?|—)|(?:regards|sincerely|best|cheers),\s{0,2}) ?"
 _DESCRIBED = (
-    r" here\b|(?:'s)? (?:ai|llm|(?:large )?language model|model|assistant)\b"
+    r"(?:'s)? (?:ai|llm|(?:large )?language model|model|assistant)\b"
     r"|, (?:an?|the|your) (?:\w{1,12} ){0,2}(?:ai|model|assistant)\b"
 )
-_WORDS = re.compile(rf"{_CHINESE}|{_CHINESE_WORDS}|[^\W\d_\u3400-\u9fff]+|\d+")
+_WORDS = re.compile(rf"{_CHINESE}|{_ORDINARY_CHINESE}|[^\W\d_\u3400-\u9fff]+|\d+")
 
 _CONTROL = re.compile(
-    r"<(?=\|[^\s<>|]{1,60}\|?>|[a-z_]{1,30}\|>|</?SYS>>"
+    r"<(?=\|\S|[a-z_]{1,30}\|>|</?SYS>>"
     r"|/?(?:s|bos|eos|(?:start|end)_of_[a-z]{1,12}|(?:seed:)?(?:think|thinking|thought|reasoning|scratchpad)"
     r"|answer|tool_(?:call|response|result)s?|function_calls|function=[\w.-]{1,60}|extra_id_\d{1,3}) {0,8}>)"
     r"|(?-i:\[(?=/?(?:INST|SYSTEM_PROMPT|THINK|TOOL_CALLS|TOOL_RESULTS|AVAILABLE_TOOLS|gMASK)\]))"
@@ -85,10 +83,11 @@ class Anonymiser:
         With `code`, and in fenced blocks, identifiers stay, and so do strings unless they say who wrote them.
         """
         seen = plain(text)
-        anywhere, claimed = _patterns(self._names)
-        names = list(self._found(anywhere, seen))
+        mentioned, anywhere, claimed = _patterns(self._names)
+        names, claims = [], []
+        if mentioned.search(seen):
+            names, claims = list(self._found(anywhere, seen)), list(self._found(claimed, seen))
         controls = [found.start() for found in _CONTROL.finditer(seen)]
-        claims = list(self._found(claimed, seen))
         if not (names or controls or claims):
             return text
 
@@ -115,27 +114,42 @@ def quote(text: str) -> str:
 
 
 @lru_cache(maxsize=256)
-def _patterns(names: frozenset[str]) -> tuple[re.Pattern[str], re.Pattern[str]]:
-    """One pattern for names in prose, and one for claims, which count in code too. Each captures the name."""
-    given = {plain(part).strip() for name in names for part in (name, name.rpartition("/")[2])} - {""}
+def _patterns(names: frozenset[str]) -> tuple[re.Pattern[str], ...]:
+    """A quick test for any name, a pattern for names in prose, and one for claims, which count in code too.
+
+    The last two capture the name and consume nothing, since one name can introduce the next.
+    """
+    short = {name.rpartition("/")[2] for name in names}
+    given = {plain(name).strip() for name in (*names, *short, *(name.partition(":")[0] for name in short))}
     ordered = sorted(given, key=lambda name: (-len(name), name))
     # A model that is called "mini" or "7" must not take that word out of the language.
-    ids = [name for name in ordered if re.search(r"[^\W\d]", name) and not name.isalpha()]
-    words = [name for name in ordered if name.isalpha()]
-    certain = "|".join([*(re.sub(r"\\?[-_ ]", "[-_ ]?", re.escape(name)) for name in ids), _CERTAIN])
-    ordinary = "|".join([*map(re.escape, words), _FAMILIES, _MAKERS])
+    words = [re.escape(name) for name in ordered if name.isalpha()]
+    ids = [_spellings(name) for name in ordered if not name.isalpha() and any(map(str.isalpha, name))]
+    certain, ordinary = "|".join([*ids, _CERTAIN]), "|".join([*words, _ORDINARY])
 
+    surname = rf" (?!{certain}|{ordinary}|{_SIZE}\b|code\b|here\b|assistant)(?-i:[A-Z][a-zé])"
     sure = (
-        rf"(?<![a-z\d])(?:{certain}|(?:{_FAMILIES})(?=-?\d|[ -]{_SIZE})|(?-i:Gemini|Gemma|Llama|LLaMA|Mistral|Grok|Kimi)"
-        rf"(?= [kK]?\d\b))(?:{_VERSION}){{0,6}}(?![a-z\d])|{_CHINESE}"
+        rf"(?<![a-z\d])(?:{certain}|(?<!jean-)claude(?!{surname})|(?:{_FAMILIES})(?=-?\d|[ -]{_SIZE}\b))"
+        rf"{_VERSION}(?![a-z\d])|{_CHINESE}"
     )
     name = (
-        rf"{sure}|(?<![a-z\d])(?:{ordinary})(?:{_VERSION}){{0,6}}(?![a-z\d]|-[a-z]| (?-i:[A-Z][a-z]))"
-        rf"|{_CHINESE_WORDS}"
+        rf"{sure}|(?<![a-z\d])(?!(?:claude|gemma|kimi|ernie){surname})(?:{ordinary})(?: (?:{ordinary}))?"
+        rf"{_VERSION}(?![a-z\d]|-[a-z\[])|{_ORDINARY_CHINESE}"
     )
-    anywhere = rf"({sure})|{_SIGNATURE}({name})(?=[ .*_]{{0,4}}\r?$)|(?-i:(?![a-z]))({name})(?={_DESCRIBED})"
-    claimed = rf"(?:{_CLAIM})({name})|{_AS}({name})(?=[*_]{{0,2}}(?:,| i\b))"
-    return re.compile(anywhere, re.I | re.M), re.compile(claimed, re.I)
+    capital = rf"(?-i:(?![a-z]))({name})"
+    maker = rf"(?<![a-z])(?:model|assistant|ai|i was|i am|i'm|{certain}|{ordinary}){_VERSION}{_MADE_BY}"
+    anywhere = rf"(?=({sure})|{_SIGNATURE}({name})[ .*_]{{0,4}}\r?$|{capital}(?:{_DESCRIBED}))"
+    claimed = (
+        rf"(?=(?:{_CLAIM}|{maker})({name})|{_AS}({name})[*_]{{0,2}}(?:,| i\b)|{capital} (?:here|speaking)\b)"
+    )
+    mentioned = rf"(?<![a-z\d])(?:{certain}|{ordinary})|{_CHINESE}|{_ORDINARY_CHINESE}"
+    return tuple(re.compile(pattern, re.I | re.M) for pattern in (mentioned, anywhere, claimed))
+
+
+def _spellings(name: str) -> str:
+    """A pattern for a model's id. One with a number in it is still the id when written with spaces."""
+    parts = re.split(r"[-_ ]", name) if any(map(str.isdigit, name)) else [name]
+    return "[-_ ]?".join(map(re.escape, parts))
 
 
 def _kinds(text: str, code: bool) -> str:
@@ -163,7 +177,7 @@ def _apply(text: str, edits: list[_Edit]) -> str:
     hidden = {found.start() for found in INVISIBLE.finditer(text)}
     places = [at for at in range(len(text)) if at not in hidden]
     pieces, done = [], 0
-    for start, end, replacement in sorted(edits):
+    for start, end, replacement in sorted(edits, key=lambda edit: (edit[0], -edit[1])):
         if places[start] >= done:
             pieces += text[done : places[start]], replacement
         done = max(done, places[end - 1] + 1)

@@ -11,22 +11,9 @@ from typing import Any, ClassVar, Generic, Literal, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from dynaeval.core import reading, values
-from dynaeval.core.schemas import WORDS, outline, sample_json
+from dynaeval.core.schemas import WORDS, object_of, outline, string_of
+from dynaeval.core.schemas import sample_json as sample_json
 from dynaeval.errors import InputError
-
-__all__ = [
-    "Code",
-    "Form",
-    "Foul",
-    "FoulKind",
-    "Move",
-    "OneOf",
-    "Rating",
-    "Text",
-    "Whole",
-    "Word",
-    "sample_json",
-]
 
 T = TypeVar("T")
 M = TypeVar("M", bound=BaseModel)
@@ -124,7 +111,7 @@ class Whole(_Value[int]):
 
     @property
     def schema(self) -> dict[str, Any]:
-        return _object(answer={"type": "integer", "minimum": self.low, "maximum": self.high})
+        return object_of(answer={"type": "integer", "minimum": self.low, "maximum": self.high})
 
     def _value(self, text: str, marked: bool) -> int | None:
         digits = len(text) <= values.LONGEST and text.isdecimal()
@@ -150,11 +137,11 @@ class Rating(Whole):
 
     @property
     def instruction(self) -> str:
-        return f"Give your reasons briefly. Then give your rating, {self._wanted}, inside <answer></answer> tags."
+        return f"Give brief reasons, then your rating, {self._wanted}, inside <answer></answer> tags."
 
     @property
     def schema(self) -> dict[str, Any]:
-        return _object(reason={"type": "string"}, **super().schema["properties"])
+        return object_of(reason={"type": "string"}, **super().schema["properties"])
 
 
 class OneOf(_Value[str]):
@@ -171,7 +158,7 @@ class OneOf(_Value[str]):
 
     @property
     def schema(self) -> dict[str, Any]:
-        return _object(answer={"type": "string", "enum": list(self.choices)})
+        return object_of(answer={"type": "string", "enum": list(self.choices)})
 
     def _value(self, text: str, marked: bool) -> str | None:
         return values.choice(text, self.choices, marked=marked)
@@ -194,7 +181,7 @@ class Word(_Value[str]):
 
     @property
     def schema(self) -> dict[str, Any]:
-        return _object(answer=_string(self.limit))
+        return object_of(answer=string_of(self.limit))
 
     def _value(self, text: str, marked: bool) -> str | None:
         word = values.word(text)
@@ -219,14 +206,16 @@ class Text(Move[str]):
 
     @property
     def schema(self) -> dict[str, Any]:
-        return _object(answer=_string(self.limit))
+        return object_of(answer=string_of(self.limit))
 
     def read(self, reply: str, *, cut_off: bool = False) -> str:
         text = _spoken(reply, cut_off).strip()
         answer = _constrained(text, cut_off)
         if answer is None:
             # An open tag in the middle of a line is talk about the tag.
-            tags = [tag for tag in reading.tags(text) if tag.closed or cut_off or _begins(text, tag)]
+            tags = [
+                tag for tag in reading.tags(text) if tag.closed or cut_off or reading.begins(text, tag.start)
+            ]
             _check_complete(tags[-1] if tags else None, cut_off)
             answer = tags[-1].text if tags else text
         answer = answer.strip()
@@ -237,7 +226,7 @@ class Text(Move[str]):
         return _within(answer, self.limit)
 
     def sample(self, rng: Random) -> str:
-        return _tagged(" ".join(rng.sample(WORDS, 3))[: self.limit])
+        return _tagged(" ".join(rng.sample(WORDS, 3))[: self.limit].strip())
 
 
 class Code(Move[str]):
@@ -264,16 +253,16 @@ class Code(Move[str]):
 
     @property
     def schema(self) -> dict[str, Any]:
-        return _object(answer={"type": "string"})
+        return object_of(answer={"type": "string"})
 
     def read(self, reply: str, *, cut_off: bool = False) -> str:
         text = _spoken(reply, cut_off)
         answer = _constrained(text, cut_off)
-        blocks = _blocks(text if answer is None else answer, closed=answer is not None)
+        blocks = reading.code_blocks(text if answer is None else answer)
         fitting = [block for block in blocks if self._fits(block.text)]
         if self.body and not fitting:
             fitting = [block for block in blocks if reading.trim(block.text).startswith((" " * 2, "\t"))]
-        _check_complete(fitting[-1] if fitting else None, cut_off)
+        _check_complete(fitting[-1] if fitting else None, cut_off and answer is None)
         if not fitting:
             raise _unreadable(self._wanted)
         return reading.trim(fitting[-1].text)
@@ -282,14 +271,14 @@ class Code(Move[str]):
         if not self.defines:
             return code.strip() != self.instruction and not _NOTHING.fullmatch(code)
         name = re.escape(self.defines)
-        return bool(re.search(rf"^[ \t]*+(?:async +)?(?:def|class) +{name}\b|^{name} *+=(?!=)", code, re.M))
+        return bool(re.search(rf"^[ \t]*+(?:async +)?(?:def|class) ++{name}\b|^{name} *+=(?!=)", code, re.M))
 
     def sample(self, rng: Random) -> str:
         return f"```python\ndef {self.defines or 'solve'}(*args):\n    return {rng.randrange(10)}\n```"
 
 
 class Form(Move[M]):
-    """An instance of a pydantic model: the last JSON object in the reply, with or without `answer` round it."""
+    """An instance of a pydantic model: the last JSON object, with or without `answer` around it."""
 
     free_text = True
 
@@ -304,13 +293,13 @@ class Form(Move[M]):
     def schema(self) -> dict[str, Any]:
         form = json.loads(json.dumps(_schema(self.model)))  # A copy, for the caller to change.
         shared = {"$defs": form.pop("$defs")} if "$defs" in form else {}
-        return _object(answer=form) | shared
+        return object_of(answer=form) | shared
 
     def read(self, reply: str, *, cut_off: bool = False) -> M:
         text = _spoken(reply, cut_off)
         parts = list(reading.objects(text))
-        tags = [tag for tag in reading.tags(text) if not any(p.start < tag.start < p.end for p in parts[-1:])]
-        if tags:
+        tags = list(reading.tags(text))
+        if tags and not any(part.start < tags[-1].start < part.end for part in parts):
             parts = [part for part in parts if tags[-1].start <= part.start < tags[-1].end]
         _check_complete(parts[-1] if parts else None, cut_off)
         fields = reading.parse(parts[-1].text) if parts else None
@@ -352,22 +341,11 @@ class Form(Move[M]):
 _TIDY = re.compile(r'<answer>(\w+)</answer>|\{"answer": ?(\d+)\}')
 _NOTHING = re.compile(r"\s*+(?:<answer>\s*+(?:\.\.\.|…)?\s*+</answer>\s*+)?", re.I)
 _CONSTRAINED = re.compile(r'\s*+(?:```(?:json)?\s*+)?(?=\{\s*+"answer"\s*+:)')
-_LONGEST_GRAMMAR = 1000
-"""Servers that compile a schema into a grammar refuse a `maxLength` much above this."""
 
 
 @cache
 def _schema(model: type[BaseModel]) -> dict[str, Any]:
     return model.model_json_schema()
-
-
-def _object(**fields: dict[str, Any]) -> dict[str, Any]:
-    return {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
-
-
-def _string(limit: int | None) -> dict[str, Any]:
-    longest = {"maxLength": limit} if limit and limit <= _LONGEST_GRAMMAR else {}
-    return {"type": "string", "minLength": 1, **longest}
 
 
 def _tagged(value: object) -> str:
@@ -411,20 +389,3 @@ def _constrained(text: str, cut_off: bool) -> str | None:
     if not isinstance(answer, str):
         raise _unreadable("text as its answer")
     return answer
-
-
-def _begins(text: str, tag: reading.Part) -> bool:
-    """Whether a tag begins the text or a line, or follows a colon."""
-    return tag.start == 0 or text.endswith(("\n", ":", ": "), 0, tag.start)
-
-
-def _blocks(text: str, *, closed: bool) -> list[reading.Part]:
-    """The stretches that may be the code, the likeliest last."""
-    fences = list(reading.fences(text))
-    tags = [tag for tag in reading.tags(text) if _begins(text, tag) or text.endswith(". ", 0, tag.start)]
-    for tag in tags[-1:]:
-        if not any(fence.start < tag.end and tag.start < fence.end for fence in fences):
-            return sorted([*fences, tag])
-    return [
-        part._replace(closed=part.closed or closed) for part in fences or [reading.Part(0, 0, text, False)]
-    ]

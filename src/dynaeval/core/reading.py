@@ -7,6 +7,7 @@ import json
 import re
 from collections.abc import Iterator
 from functools import cache
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 _THOUGHT = r"(?:seed:)?(?:think|thinking|thought|reasoning|scratchpad)"
@@ -16,7 +17,9 @@ _REASONING = re.compile(
     r"|^ *+```",
     re.I | re.M,
 )
-_FENCE = re.compile(r"(?:^( *+)|(?<=<answer>)|(?<=: ))(`{3,}+|~{3,}+)([^`\n]*+)$", re.I | re.M)
+_END_OF_STRING = re.compile(r"""["'](?:[\s,:)\]]|\Z)""")
+_BARE_CODE = re.compile(r"\s*+(?:def \w++\(|class \w++[(:]|import \w|from [\w.]++ import )")
+_FENCE = re.compile(r"(?:^( *+)|(?<=answer>)|(?<=: ))(`{3,}+|~{3,}+)([^`\n]*+)$", re.I | re.M)
 _TAG = re.compile(r"<(/?)answer *+(?:>|\Z)", re.I)
 _OBJECT = re.compile(r'\{\s*+["}]')
 _JSON_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"?|[{}]', re.S)
@@ -39,11 +42,10 @@ def strip_reasoning(text: str) -> str:
     start, thinking, fenced = 0, False, False
     last_fence = text.rfind("```")
     for tag in _REASONING.finditer(text):
-        before, after = text[tag.start() - 1 : tag.start()], text[tag.end() : tag.end() + 1]
         if not tag.lastgroup:
             fenced = not (thinking or fenced) and tag.end() <= last_fence
-        elif not thinking and ((fenced and before != "\n") or before == after == "`"):
-            continue  # Code and talk about the tag are not the tag.
+        elif not thinking and _mentioned(tag, fenced):
+            continue
         elif tag.lastgroup == "close":
             if not thinking:
                 kept.clear()  # The chat template opened the block, so all so far was reasoning.
@@ -55,6 +57,14 @@ def strip_reasoning(text: str) -> str:
         kept.append(text[start:])
     # Joined by a line break, the pieces cannot run together into a new number or tag.
     return text if kept == [text] else trim("\n".join(kept))
+
+
+def _mentioned(tag: re.Match[str], fenced: bool) -> bool:
+    """Whether a reasoning tag is only a string in code, or talk about the tag."""
+    before = tag.string[tag.start() - 1 : tag.start()]
+    if fenced or before == "`" == tag.string[tag.end() : tag.end() + 1]:
+        return before != "\n"
+    return before in ("'", '"') if tag["open"] else bool(_END_OF_STRING.match(tag.string, tag.end()))
 
 
 def trim(text: str) -> str:
@@ -73,7 +83,7 @@ def fences(text: str) -> Iterator[Part]:
             yield Part(opening.start(), line.end(), _inside(opening, line.start()), True)
             opening = None
     if opening:
-        yield Part(opening.start(), len(text), _inside(opening, len(text)), False)
+        yield Part(opening.start(), len(text), _inside(opening, len(text)).removesuffix(opening[2]), False)
 
 
 def _closes(line: re.Match[str], opening: re.Match[str]) -> bool:
@@ -92,18 +102,49 @@ def _inside(opening: re.Match[str], end: int) -> str:
 
 
 def tags(text: str) -> Iterator[Part]:
-    """The answer tags. Empty ones are left out: they repeat the instruction, and answer nothing."""
-    found = list(_TAG.finditer(text))
-    for tag, following in zip(found, [*found[1:], None], strict=False):
-        if tag[1]:
-            continue
-        stop = following.start() if following else len(text)
-        inside = text[tag.end() : stop]
-        if following and following[1]:
+    """The answer tags. Empty pairs are left out: they repeat the instruction, and answer nothing."""
+    opening, nested = None, 0
+    for tag, following in pairwise([*_TAG.finditer(text), None]):
+        assert tag
+        if opening is None:
+            opening = None if tag[1] else tag
+        elif not tag[1]:
+            # Inside an answer that began its line, a tag in mid-line is part of the text.
+            if (
+                begins(text, opening.start())
+                and tag.start() > opening.end()
+                and not begins(text, tag.start())
+            ):
+                nested += 1
+            else:
+                yield Part(opening.start(), tag.start(), text[opening.end() : tag.start()], False)
+                opening, nested = tag, 0
+        elif nested and following and following[1]:
+            nested -= 1
+        else:
+            inside = text[opening.end() : tag.start()]
             if inside.strip() not in ("", "...", "…"):
-                yield Part(tag.start(), following.end(), inside, True)
-        elif inside.strip() or len(found) == 1 or not following:
-            yield Part(tag.start(), stop, inside, False)
+                yield Part(opening.start(), tag.end(), inside, True)
+            opening, nested = None, 0
+    if opening:
+        yield Part(opening.start(), len(text), text[opening.end() :], False)
+
+
+def begins(text: str, place: int) -> bool:
+    """Whether a place begins the text or a line, or follows a colon."""
+    return place == 0 or text.endswith(("\n", ":", ": "), 0, place)
+
+
+def code_blocks(text: str) -> list[Part]:
+    """The stretches that may be a reply's code: fenced blocks and a bare answer tag, or else all of it."""
+    whole = [Part(0, len(text), text, False)]
+    if _BARE_CODE.match(text) and "\n```" not in text:
+        return whole
+    blocks = list(fences(text))
+    for tag in list(tags(text))[-1:]:
+        if not any(block.start < tag.end and tag.start < block.end for block in blocks):
+            blocks += [tag] if tag.closed or begins(text, tag.start) else []
+    return sorted(blocks) or whole
 
 
 def objects(text: str) -> Iterator[Part]:
@@ -132,22 +173,22 @@ def parse(text: str) -> dict[str, Any] | None:
 def last_marked(text: str, labels: str) -> Part | None:
     """The last marked answer. `labels` is a pattern for the words that mark a line or a JSON field."""
     key, field, line = _patterns(labels)
-    enclosing = [tag for tag in tags(text) if tag.closed]
+    found = list(tags(text))
+    enclosing = {tag for tag in found if tag.closed}
     for part in objects(text):
-        fields = parse(part.text) or {}
-        if names := [name for name in fields if key.fullmatch(name)]:
-            value = fields["answer" if "answer" in fields else names[-1]]
-            enclosing.append(part._replace(text=value if isinstance(value, str) else json.dumps(value)))
-    loose = [tag for tag in tags(text) if not tag.closed]
+        if fields := parse(part.text):
+            enclosing.add(part)
+            if names := [name for name in fields if key.fullmatch(name)]:
+                value = fields["answer" if "answer" in fields else names[-1]]
+                found.append(part._replace(text=value if isinstance(value, str) else json.dumps(value)))
     for pattern in (field, line, _BOXED):
-        loose += (Part(*found.span(), found[1], bool(found[2])) for found in pattern.finditer(text))
+        found += (Part(*each.span(), each[1], bool(each[2])) for each in pattern.finditer(text))
 
-    markers: list[Part] = []
-    covered, encloses = 0, set(enclosing)
-    for marker in sorted(enclosing + loose):
-        if marker.start >= covered:
-            markers.append(marker)
-            covered = marker.end if marker in encloses else covered
+    # What stands inside a tag or a JSON object is part of it, and no marker of its own.
+    inner = bytearray(len(text))
+    for start, end, *_ in enclosing:
+        inner[start + 1 : end] = b"\1" * (end - start - 1)
+    markers = sorted(marker for marker in found if not inner[marker.start])
     if len(markers) > 1 and _OR.fullmatch(text, markers[-2].end, markers[-1].start):
         return markers[-1]._replace(text=f"{markers[-2].text} or {markers[-1].text}")
     return markers[-1] if markers else None
@@ -157,9 +198,9 @@ def last_marked(text: str, labels: str) -> Part | None:
 def _patterns(labels: str) -> tuple[re.Pattern[str], re.Pattern[str], re.Pattern[str]]:
     key = rf"(?:(?:the|my|final|overall)[ _]|最终|我的){{0,3}}(?:{labels})"
     # A field of JSON that does not parse. In {"answer": 1,200} the comma does not end the value.
-    field = rf"""[{{,]\s*+["']?{key}["'] *+:\s*+((?:[^}},\n]|,(?!\s*+["'}}]|\s*+\Z))*+)(?=([}},\n]?))"""
+    field = rf"""(?<=[{{,])\s*+["']?{key}["'] *+:\s*+((?:[^}},\n]|,(?!\s*+["'}}]|\s*+\Z))*+)(?=([}},\n]?))"""
     line = (
-        rf"(?:^[ \t#*_-]*+|(?<=[.!?。]) ?[*_]{{0,3}}){key}(?: is|是)?[ *_]*+(?:\([^()\n]{{1,20}}\)[ *_]*+)?:"
+        rf"(?:^[ \t#*_-]*+|(?<=[.!?。]) ?[*_]{{0,3}}){key}(?: is|是)?[ *_]*+:"
         r"[\s*_]*+([^\n]*+)(?=(\n?))"
     )
     return re.compile(key, re.I), re.compile(field, re.I), re.compile(line, re.I | re.M)

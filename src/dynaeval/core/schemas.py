@@ -1,4 +1,4 @@
-"""Makes up values for a JSON schema, and describes one in words."""
+"""JSON schemas: builds them, makes up values for them, and describes them in words."""
 
 import json
 from collections.abc import Mapping
@@ -11,6 +11,8 @@ Schema = Mapping[str, Any]
 WORDS = ("apple", "river", "stone", "cloud", "garden", "window", "paper", "candle")
 _DEEPEST = 4
 """Past this depth values are as small as they may be, so that a recursive schema comes to an end."""
+_LONGEST_GRAMMAR = 1000
+"""Servers that compile a schema into a grammar can refuse a `maxLength` much above this."""
 _FORMATS = {
     "date": "2025-01-15",
     "date-time": "2025-01-15T12:00:00Z",
@@ -33,6 +35,17 @@ _LIMITS = {
     "pattern": "matching {}",
     "description": "{}",
 }
+
+
+def object_of(**fields: Schema) -> dict[str, Any]:
+    """The schema of an object with exactly these fields, in this order."""
+    return {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
+
+
+def string_of(limit: int | None) -> Schema:
+    """The schema of a text that is not empty, and at most `limit` characters long."""
+    longest = {"maxLength": limit} if limit and limit <= _LONGEST_GRAMMAR else {}
+    return {"type": "string", "minLength": 1, **longest}
 
 
 def sample_json(schema: Schema, rng: Random) -> Any:
@@ -94,7 +107,7 @@ def _sample(schema: Schema, root: Schema, rng: Random, depth: int) -> Any:
 
 
 def _number(schema: Schema, rng: Random) -> float:
-    step = schema.get("multipleOf", 1 if schema["type"] != "number" else 1 / 64)
+    step: float = schema.get("multipleOf", 1 if "integer" in schema["type"] else 1 / 64)
     lows = [ceil(schema["minimum"] / step)] if "minimum" in schema else []
     lows += [floor(schema["exclusiveMinimum"] / step) + 1] if "exclusiveMinimum" in schema else []
     highs = [floor(schema["maximum"] / step)] if "maximum" in schema else []
@@ -104,7 +117,7 @@ def _number(schema: Schema, rng: Random) -> float:
     if low > high:  # The range lies between two steps.
         ends = [schema[key] for key in schema if key.lower().endswith(("minimum", "maximum"))]
         return float(sum(ends) / len(ends))
-    return rng.randint(low, high) * step  # type: ignore[no-any-return]
+    return rng.randint(low, high) * step
 
 
 def _outline(schema: Schema, root: Schema, depth: int) -> str:

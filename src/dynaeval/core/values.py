@@ -28,7 +28,7 @@ _OPENING = (
     r"(?:(?:ok|okay|sure|so|well|alright|then|therefore|(?:for |in )?this (?:round|time|turn))[,.!]? )*"
 )
 _SUBJECT = (
-    r"(?:(?:i|we)(?:'ll| will| shall|(?:'m| am) going to|(?:'d| would) like to|(?:'ve| have)?"
+    r"(?:(?:i|we)(?:'ll| will| shall|(?:'m| am) going to|(?:'d| would)(?: like to)?|(?:'ve| have)?"
     r"(?: (?:choose|chose|chosen|decided?|want) to)?)|let's)"
 )
 _VERB = (
@@ -37,7 +37,9 @@ _VERB = (
 )
 _NOUN = r"(?:answer|choice|move|decision|investment|contribution|offer|bid|guess|vote|rating|score|word|clue)"
 _COMMITS = (
-    rf"{_OPENING}(?:{_SUBJECT} {_VERB}|(?:my (?:final )?{_NOUN}|the (?:final )?answer) is(?: to)?) ?:? ?"
+    rf"{_OPENING}(?:{_SUBJECT} {_VERB}"
+    rf"|(?:my (?:final )?{_NOUN}|the (?:final )?answer) is(?: to)?)\b"
+    r" ?:? ?"
     r"|我(?:选择?|投资|投入|出|接|的(?:答案|选择|成语)是)[:,]? ?"
 )
 _BEFORE_NUMBER = re.compile(rf"{_COMMITS}|(?:invest|contribute|offer|bid) ", re.I)
@@ -47,7 +49,8 @@ _DOUBT = re.compile(
     r"[?%‰]|n't|[不没或吗]|\b(?:no|not|never|none|nothing|cannot|nor|or|if|unless|when|until|only|but|except"
     r"|maybe|perhaps|probably|might|may|would|could|instead|rather|actually|wait|kidding|wrong|sorry|example"
     r"|last|previous|previously|earlier|before|far|next|later|future|left|myself|keep|least|most|more|less"
-    r"|half|all|everything|double|twice|plus|minus|times|percent|hundred|thousand|million)\b",
+    r"|first|second|third|already|ago|half|all|everything|double|twice"
+    r"|plus|minus|times|percent|hundred|thousand|million)\b",
     re.I,
 )
 
@@ -63,12 +66,13 @@ _NUMBER = re.compile(
     r"(?P<sign>[-+]?)[€£¥₹]?(?P<digits>(?:[1-9]\d{0,2}(?:[,\u202f\u2009]\d{3})+|\d+)(?:\.\d+)?)"
     r"(?: ?(?:/|out of) ?(?P<scale>\d+))?"
     r"(?: ?(?:point|pt|coin|token|unit|dollar|euro|credit|chip|star|usd|eur|[€£¥分点元个])s?(?![a-z])"
-    r"| (?!(?:player|round|time|other|ten|hundred|thousand|[mb]illion|dozen|third|quarter|halve|remain|seem)s)"
+    r"| (?!(?:player|round|time|other|ten|hundred|thousand|[mb]illion|dozen|third|quarter|halve"
+    r"|percent|cent|remain|seem|fail|lose|wa|ha|perhap)s)"
     r"[a-z]{2,}(?<![isu])(?<!th)s\b)?",
     re.I,
 )
 _WORD = re.compile(
-    rf"(?:{_COMMITS})?(?P<word>[\u3400-\u9fff]+(?:,[\u3400-\u9fff]+)+|\w[^\s!-&(-,./:-@\\|~。、…]*)"
+    rf"(?>{_COMMITS})?(?P<word>[\u3400-\u9fff]+(?:,[\u3400-\u9fff]+)+|\w[^\s!-&(-,./:-@\\|~。、…]*)"
     r"(?P<gloss> ?\([^()]*\))?",
     re.I,
 )
