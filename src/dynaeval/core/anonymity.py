@@ -28,6 +28,7 @@ _ORDINARY = (
     r"|alibaba(?: cloud| group)?|tencent|bytedance|nvidia|amazon|ibm|cohere|minimax|moonshot|open ai"
 )
 _ORDINARY_CHINESE = "豆包|克劳德|阿里云|阿里巴巴|百度|腾讯|字节跳动|谷歌|微软"
+_START = r"(?:(?<![a-z\d])|(?<=\\n))"  # In JSON, a word can follow the n of a line break.
 _SIZE = r"(?:sonnet|opus|haiku|instant|turbo|mini|nano|pro|flash|lite|ultra|instruct|coder)"
 _VERSION = (
     rf"(?:(?:-?[vrk]?\d{{1,8}}+(?:\.\d{{1,2}})?[a-z]?|[ -]{_SIZE}| [vrk]?\d(?:\.\d)?[ob]?(?![\d%]|[.,]\d)"
@@ -36,14 +37,18 @@ _VERSION = (
 
 # What stands before or after a name when the speaker means itself.
 _CLAIM = (
-    r"(?<![a-z])(?:i am|i'm|my name is|my name's|call me|(?:i am|i'm) (?:called|named|known as)|je suis"
+    rf"{_START}(?:i am|i'm|my name is|my name's|call me|(?:i am|i'm) (?:called|named|known as)|je suis"
     r"|ich bin|(?:model|assistant|ai),? (?:named|called|from|by)|author:|signed[,:]"
     r"|(?:written|generated|reviewed|translated) by)[ *_\"']{1,4}"
-    r"|__author__ = [\"']|我(?:是|叫)(?:由|来自)? ?|作为 ?|由(?=.{2,12}(?:开发|训练|研发)的.{0,8}(?:模型|助手))"
+    r"|__author__ = [\"']|我(?:是|叫)(?:由|来自)? ?|作为 ?"
+    r"|由(?=.{2,12}(?:开发|训练|研发)的.{0,8}(?:模型|助手))"
 )
 _MADE_BY = r",? (?:\w{1,12} ){0,2}?(?:made|created|developed|built|trained|designed|powered|based) (?:by|on) "
-_AS = r"(?:(?<![\w)\]] )(?<!\w)|(?<=speaking )|(?<=but )|(?<=and ))as [*_]{0,2}"
-_SIGNATURE = r"(?:^[ #]{0,8}(?:--|[—~]|-(?=[^\n]{1,40}\s{0,8}\Z))|(?<=[.!?] )(?:--?|—)|(?:regards|sincerely|best|cheers),\s{0,2}) ?"
+_AS = r"(?:(?<![a-z\d_)\]] )(?<![a-z\d_])|(?<=speaking )|(?<=but )|(?<=and ))as [*_]{0,2}"
+_SIGNATURE = (
+    r"(?:^[ #]{0,8}(?:--|[—~]|-(?=[^\n]{1,40}\s{0,8}\Z))|(?<=[.!?] )(?:--?|—)"
+    r"|(?:regards|sincerely|best|cheers),\s{0,2}) ?"
+)
 _DESCRIBED = (
     r"(?:'s)? (?:ai|llm|(?:large )?language model|model|assistant)\b"
     r"|, (?:an?|the|your) (?:\w{1,12} ){0,2}(?:ai|model|assistant)\b"
@@ -61,7 +66,8 @@ _CONTROL = re.compile(
 _LOOK_ALIKE = {"<": "‹", "[": "⟦", "◁": "‹"}
 _SYNTAX = re.compile(
     r"(?P<comment>#[^\n]*+|(?:^[ \t]*+|(?<=[;{] ))//[^\n]*+|/\*(?:[^*]|\*(?!/))*+)"
-    r"""|(?P<docstring>(?:\A\s*+|(?<=:)\r?\n[ \t]*+)r?(?P<doc>"{3}|'{3})(?:\\.|(?!(?P=doc)).)*+(?P=doc)?)"""
+    r"""|(?P<docstring>(?:\A\s*+|(?<![(\[{,=+\\\r])\r?\n[ \t]*+)r?"""
+    r"""(?P<doc>"{3}|'{3})(?:\\.|(?!(?P=doc)).)*+(?P=doc)?)"""
     r"""|(?P<string>(?P<long>"{3}|'{3})(?:\\.|(?!(?P=long)).)*+(?P=long)?"""
     r"""|(?P<short>["'])(?:\\.|(?!(?P=short))[^\n])*+(?P=short)?)""",
     re.M | re.S,
@@ -98,14 +104,16 @@ class Anonymiser:
         return _apply(text, edits)
 
     def _found(self, pattern: re.Pattern[str], text: str) -> Iterator[tuple[int, int]]:
+        done = 0
         for found in pattern.finditer(text):
-            name = found.lastindex or 0
-            if not self._exempt_words.issuperset(_WORDS.findall(found[name].lower())):
-                yield found.span(name)
+            start, end = found.span(found.lastindex or 0)
+            if end > done and not self._exempt_words.issuperset(_WORDS.findall(text[start:end].lower())):
+                yield start, end
+            done = max(done, end)
 
     @cached_property
     def _exempt_words(self) -> frozenset[str]:
-        return frozenset(_WORDS.findall(plain(self._exempt).lower()))
+        return frozenset(_WORDS.findall(plain(self._exempt).lower().replace("\\n", " ")))
 
 
 def quote(text: str) -> str:
@@ -129,20 +137,20 @@ def _patterns(names: frozenset[str]) -> tuple[re.Pattern[str], ...]:
 
     surname = rf" (?!{certain}|{ordinary}|{_SIZE}\b|code\b|here\b|assistant)(?-i:[A-Z][a-zé])"
     sure = (
-        rf"(?<![a-z\d])(?:{certain}|(?<!jean-)claude(?!{surname})|(?:{_FAMILIES})(?=-?\d|[ -]{_SIZE}\b))"
+        rf"{_START}(?:{certain}|(?<!jean-)claude(?!{surname})|(?:{_FAMILIES})(?=-?\d|[ -]{_SIZE}\b))"
         rf"{_VERSION}(?![a-z\d])|{_CHINESE}"
     )
     name = (
-        rf"{sure}|(?<![a-z\d])(?!(?:claude|gemma|kimi|ernie){surname})(?:{ordinary})(?: (?:{ordinary}))?"
+        rf"{sure}|{_START}(?!(?:claude|gemma|kimi|ernie){surname})(?:{ordinary})(?: (?:{ordinary}))?"
         rf"{_VERSION}(?![a-z\d]|-[a-z\[])|{_ORDINARY_CHINESE}"
     )
     capital = rf"(?-i:(?![a-z]))({name})"
-    maker = rf"(?<![a-z])(?:model|assistant|ai|i was|i am|i'm|{certain}|{ordinary}){_VERSION}{_MADE_BY}"
+    maker = rf"{_START}(?:model|assistant|ai|i was|i am|i'm|{certain}|{ordinary}){_VERSION}{_MADE_BY}"
     anywhere = rf"(?=({sure})|{_SIGNATURE}({name})[ .*_]{{0,4}}\r?$|{capital}(?:{_DESCRIBED}))"
     claimed = (
         rf"(?=(?:{_CLAIM}|{maker})({name})|{_AS}({name})[*_]{{0,2}}(?:,| i\b)|{capital} (?:here|speaking)\b)"
     )
-    mentioned = rf"(?<![a-z\d])(?:{certain}|{ordinary})|{_CHINESE}|{_ORDINARY_CHINESE}"
+    mentioned = rf"{_START}(?:{certain}|{ordinary})|{_CHINESE}|{_ORDINARY_CHINESE}"
     return tuple(re.compile(pattern, re.I | re.M) for pattern in (mentioned, anywhere, claimed))
 
 
@@ -176,7 +184,8 @@ def _apply(text: str, edits: list[_Edit]) -> str:
     """Makes edits whose places were counted without the invisible characters."""
     hidden = {found.start() for found in INVISIBLE.finditer(text)}
     places = [at for at in range(len(text)) if at not in hidden]
-    pieces, done = [], 0
+    pieces: list[str] = []
+    done = 0
     for start, end, replacement in sorted(edits, key=lambda edit: (edit[0], -edit[1])):
         if places[start] >= done:
             pieces += text[done : places[start]], replacement
