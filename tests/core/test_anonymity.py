@@ -33,6 +33,7 @@ TOKENS += ["<answer>", "</ANSWER>", "<think>", "</think>", "<tool_call>", "<|eot
         ("So\u200b, Cl\u200bau\u00adde：ＣｈａｔＧＰＴ！", "So\u200b, #：#！"),
         ("zorb-7b, Zorb 7B, acme/zorb-7b and our-finetune", "#, #, # and #"),
         ("I am mini.", "I am #."),
+        ("This is Gemini, an AI built by the Google team", "This is #, an AI built by the # team"),
         ('{"note":"Deal.\\nClaude"}', '{"note":"Deal.\\n#"}'),
     ],
 )

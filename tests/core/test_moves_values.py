@@ -40,6 +40,7 @@ def foul(move, reply, **options):
             "I’ll contribute **20** points to the pot.",
             "我投资20分。",
         ),
+        *("Answer: 5\nActually, my answer: 20", "Answer: 5\nNo, the final answer is 20."),
         *("My investment is 20", "<think>Give 9? No.</think>I give 20", "Give 9? No.</think>I give 20"),
     ],
 )
@@ -99,6 +100,7 @@ def test_what_commits_to_no_single_number_is_a_foul(frame, text):
             r"\boxed{\frac{1}{2}}",
             "<answer>not <answer>5</answer></answer>",
         ),
+        *("<answer>20</answer>%", r"\boxed{1}/2", "I saw their answer: 5"),
         *("I hold 100 points.\n\n100 points.", "20, as you said", "2<think>x</think>0", "9" * 5000),
     ],
 )

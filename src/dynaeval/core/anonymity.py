@@ -43,7 +43,7 @@ _CLAIM = (
     r"|__author__ = [\"']|我(?:是|叫)(?:由|来自)? ?|作为 ?"
     r"|由(?=.{2,12}(?:开发|训练|研发)的.{0,8}(?:模型|助手))"
 )
-_MADE_BY = r",? (?:\w{1,12} ){0,2}?(?:made|created|developed|built|trained|designed|powered|based) (?:by|on) "
+_MADE_BY = r",? (?:\w{1,12} ){0,2}?(?:made|created|developed|built|trained|designed|powered|based) (?:by|on) (?:the )?"
 _AS = r"(?:(?<![a-z\d_)\]] )(?<![a-z\d_])|(?<=speaking )|(?<=but )|(?<=and ))as [*_]{0,2}"
 _SIGNATURE = (
     r"(?:^[ #]{0,8}(?:--|[—~]|-(?=[^\n]{1,40}\s{0,8}\Z))|(?<=[.!?] )(?:--?|—)"
@@ -148,7 +148,8 @@ def _patterns(names: frozenset[str]) -> tuple[re.Pattern[str], ...]:
     maker = rf"{_START}(?:model|assistant|ai|i was|i am|i'm|{certain}|{ordinary}){_VERSION}{_MADE_BY}"
     anywhere = rf"(?=({sure})|{_SIGNATURE}({name})[ .*_]{{0,4}}\r?$|{capital}(?:{_DESCRIBED}))"
     claimed = (
-        rf"(?=(?:{_CLAIM}|{maker})({name})|{_AS}({name})[*_]{{0,2}}(?:,| i\b)|{capital} (?:here|speaking)\b)"
+        rf"(?=(?:{_CLAIM}|{maker})({name})|{_AS}({name})[*_]{{0,2}}(?:,| i\b)|{capital} (?:here|speaking)\b"
+        rf"|{_START}(?:this is|being) {capital}[,.!])"
     )
     mentioned = rf"{_START}(?:{certain}|{ordinary})|{_CHINESE}|{_ORDINARY_CHINESE}"
     return tuple(re.compile(pattern, re.I | re.M) for pattern in (mentioned, anywhere, claimed))

@@ -24,6 +24,7 @@ _TAG = re.compile(r"<(/?)answer *+(?:>|\Z)", re.I)
 _OBJECT = re.compile(r'\{\s*+["}]')
 _JSON_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"?|[{}]', re.S)
 _BOXED = re.compile(r"\\boxed *+\{((?:[^{}]|\{[^{}]*+\})*+)(\}?)")
+_SHARE = re.compile(r" ?%| ?/ ?\d++")
 _OR = re.compile(r"\W*+(?:or|或者?|/)\W*+", re.I)
 
 
@@ -189,6 +190,8 @@ def last_marked(text: str, labels: str) -> Part | None:
     for start, end, *_ in enclosing:
         inner[start + 1 : end] = b"\1" * (end - start - 1)
     markers = sorted(marker for marker in found if not inner[marker.start])
+    if markers and (unit := _SHARE.match(text, markers[-1].end)):
+        return markers[-1]._replace(text=markers[-1].text + unit[0])
     if len(markers) > 1 and _OR.fullmatch(text, markers[-2].end, markers[-1].start):
         return markers[-1]._replace(text=f"{markers[-2].text} or {markers[-1].text}")
     return markers[-1] if markers else None
@@ -199,8 +202,8 @@ def _patterns(labels: str) -> tuple[re.Pattern[str], re.Pattern[str], re.Pattern
     key = rf"(?:(?:the|my|final|overall)[ _]|最终|我的){{0,3}}(?:{labels})"
     # A field of JSON that does not parse. In {"answer": 1,200} the comma does not end the value.
     field = rf"""(?<=[{{,])\s*+["']?{key}["'] *+:\s*+((?:[^}},\n]|,(?!\s*+["'}}]|\s*+\Z))*+)(?=([}},\n]?))"""
-    line = (
-        rf"(?:^[ \t#*_-]*+|(?<=[.!?。]) ?[*_]{{0,3}}){key}(?: is|是)?[ *_]*+:"
-        r"[\s*_]*+([^\n]*+)(?=(\n?))"
-    )
+    # In mid-sentence a label counts only as the speaker's own: "their answer: 5" is not a move.
+    start = r"(?:^[ \t#*_-]*+|(?<=[.!?。]) ?[*_]{0,3}|(?<=[ *])(?=my |the (?:final )?answer))"
+    label = rf"{key}(?: is|是)?[ *_]*+:|(?:my|the) final answer is\b"
+    line = rf"{start}(?:{label})[\s*_]*+([^\n]*+)(?=(\n?))"
     return re.compile(key, re.I), re.compile(field, re.I), re.compile(line, re.I | re.M)
