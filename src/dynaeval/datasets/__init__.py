@@ -1,6 +1,16 @@
 """What games are played on: known data, starter sets, plugins' data and users' files."""
 
 from dynaeval.datasets.known import Idioms, humaneval, idioms, mbpp, mbpp_full, ntrex
-from dynaeval.datasets.loading import load, source_of
+from dynaeval.datasets.loading import STARTER_CREDIT, load, source_of
 
-__all__ = ["Idioms", "humaneval", "idioms", "load", "mbpp", "mbpp_full", "ntrex", "source_of"]
+__all__ = [
+    "STARTER_CREDIT",
+    "Idioms",
+    "humaneval",
+    "idioms",
+    "load",
+    "mbpp",
+    "mbpp_full",
+    "ntrex",
+    "source_of",
+]

@@ -102,10 +102,10 @@ def _checked(row: Document, fields: Fields) -> dict[str, Any]:
         try:
             return row.validate(fields).model_dump(mode="json")
         except InputError as error:
-            raise InputError(f"{error}\n{columns}") from None
+            raise InputError(f"{error} {columns}") from None
     for name in fields:
         if row.data.get(name) in (None, ""):
-            raise row.error((name,), f"missing. Add it.\n{columns}")
+            raise row.error((name,), f"missing. Add it. {columns}")
     return dict(row.data)
 
 

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from dynaeval.errors import InputError
 from dynaeval.files.parsing import Malformed, Node, Place, parse, scalar
-from dynaeval.files.text import MEGABYTE, read_text
+from dynaeval.files.text import MEGABYTE, read_text, unfenced
 from dynaeval.files.validation import Invalid, M, validate
 
 MAX_BYTES = MEGABYTE
@@ -30,7 +30,7 @@ class Document:
     def read(cls, path: str | Path) -> Self:
         """Reads a YAML or JSON file."""
         try:
-            root = parse(read_text(path, MAX_BYTES))
+            root = parse(unfenced(read_text(path, MAX_BYTES)))
         except Malformed as error:
             raise InputError(f"{path}, line {error.line}: {_hide_secrets(str(error))}") from None
         if root.value is None:

@@ -10,6 +10,7 @@ from dynaeval.files.columns import matches, rename
 from dynaeval.files.parsing import MAX_DEPTH, Malformed, Spelled, find_cause
 
 _GAP = re.compile(r"[\s,\ufeff]*+")
+_MEND = "Check the brackets, use double quotes, and put no comma after the last value."
 _TOO_DEEP = f"This is nested deeper than the limit of {MAX_DEPTH} levels. Flatten it."
 
 
@@ -46,7 +47,7 @@ def _values(text: str) -> Iterator[tuple[int, Any]]:
         except json.JSONDecodeError as error:
             mend = find_cause(text.split("\n")[error.lineno - 1][max(0, error.colno - 2) : error.colno + 1])
             problem = f"This row is not valid JSON: {error.msg} (line {error.lineno}, column {error.colno})."
-            raise Malformed(line, f"{problem} {mend or 'Check its quotes, commas and brackets.'}") from None
+            raise Malformed(line, f"{problem} {mend or _MEND}") from None
         except RecursionError:
             raise Malformed(line, _TOO_DEEP) from None
         except KeyError as error:

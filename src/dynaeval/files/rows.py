@@ -9,7 +9,7 @@ from dynaeval.files.delimited import read_delimited
 from dynaeval.files.document import Document
 from dynaeval.files.parsing import Malformed
 from dynaeval.files.records import read_records
-from dynaeval.files.text import read_text
+from dynaeval.files.text import read_text, unfenced
 
 _JSON_SUFFIXES = {".json", ".jsonl", ".ndjson"}
 
@@ -20,7 +20,7 @@ def read_rows(path: str | Path, known: Sequence[str] = ()) -> list[Document]:
     Columns take the spelling of the `known` names, which also tell the header from a title. A row's data is
     a dict without its empty values. CSV cells stay text.
     """
-    text = read_text(path)
+    text = unfenced(read_text(path))
     suffix = Path(str(path).lower().removesuffix(".gz")).suffix
     is_json = suffix in _JSON_SUFFIXES or re.match(r'[\s\[]*+\{\s*+"', text)
     try:

@@ -38,6 +38,13 @@ def read_text(path: str | Path, limit: int = MAX_BYTES) -> str:
     return text
 
 
+def unfenced(text: str) -> str:
+    """Text pasted from a chat, without the Markdown fence around it. Lines keep their numbers."""
+    first, _, rest = text.partition("\n")
+    body, _, last = rest.rstrip().rpartition("\n")
+    return f"\n{body}\n" if first.startswith("```") and last == "```" else text
+
+
 def _read_bytes(path: Path, limit: int) -> bytes:
     try:
         with path.open("rb") as file:
