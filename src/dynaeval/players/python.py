@@ -45,7 +45,7 @@ class PythonPlayer:
             raise
         except (Exception, SystemExit) as error:
             if timeout.expired():
-                late = f"{name}: No reply within {self._settings.deadline:g} s. If it is that slow, raise timeout."
+                late = f"{name}: No reply within {self._settings.deadline:g} s. Raise timeout."
                 raise Outage(late, transient=True) from None
             raise Outage(self._secrets.hide(f"{name} raised {_describe(error, self._function)}")) from None
         if isinstance(answer, str):

@@ -30,7 +30,7 @@ class Remote:
             raise
         if reply.usage and was_cut(request.messages, reply.usage.input_tokens):
             size = sum(len(message.text) for message in request.messages)
-            cut = f"The server cut the prompt: it read {reply.usage.input_tokens:,} tokens of {size:,} characters."
+            cut = f"The server cut a prompt of {size:,} characters to {reply.usage.input_tokens:,} tokens."
             return Reply(
                 stop="overflow", note=f"{cut} {failures.more_context(self._settings)}", usage=reply.usage
             )

@@ -7,6 +7,8 @@ from typing import Any, cast
 
 from dynaeval.core.chat import Message, Reply, Request, ToolCall, ToolSpec
 from dynaeval.core.moves import Move
+from dynaeval.core.reading import strip_reasoning
+from dynaeval.core.schemas import object_of
 from dynaeval.players import schemas
 from dynaeval.players.player import Player
 from dynaeval.players.wire import decode, encode
@@ -88,7 +90,7 @@ class _CallOrAnswer:
     def schema(self) -> schemas.Schema:
         shared: schemas.Schema = {}
         options = [
-            _object(
+            object_of(
                 name={"type": "string", "enum": [tool.name]},
                 arguments=schemas.embed(tool.parameters, f"{tool.name}_", shared),
             )
@@ -96,16 +98,12 @@ class _CallOrAnswer:
         ]
         options.append(schemas.embed(self.move.schema, "", shared))
         # Strict servers want an object at the root, so the choice lies one level down.
-        return _object(action={"anyOf": options}) | ({"$defs": shared} if shared else {})
-
-
-def _object(**fields: schemas.Schema) -> schemas.Schema:
-    return {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
+        return object_of(action={"anyOf": options}) | ({"$defs": shared} if shared else {})
 
 
 def _read(reply: str, tools: Sequence[ToolSpec]) -> tuple[str, list[ToolCall]]:
     """What the reply says, and its calls. A call that the model only thought about is none."""
-    said = reply.rpartition("</think>")[2].partition("<think>")[0]
+    said = strip_reasoning(reply)
     bare = said.strip().removeprefix("```json").strip("`").strip()
     if bare.startswith("{"):
         whole = decode(bare)

@@ -19,8 +19,7 @@ def was_cut(messages: Sequence[Message], counted: int) -> bool:
     at_window = counted in _WINDOWS
     if counted < _SMALLEST_CUT and not at_window:
         return False
-    # Chat templates drop earlier reasoning.
-    texts = [m.text.rpartition("</think>")[2] if m.role == "assistant" else m.text for m in messages]
+    texts = [message.text for message in messages]
     # Counting pieces is slow, and pointless while the count fits the length.
     if sum(len(text) if text.isascii() else 2 * len(text) for text in texts) < 5 * counted:
         return False

@@ -1,6 +1,5 @@
 """local/ players, and the files and servers that they share."""
 
-import asyncio
 from collections.abc import Callable
 from functools import cache
 from importlib.util import find_spec
