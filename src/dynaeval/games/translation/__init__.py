@@ -1,0 +1,5 @@
+"""Translation with a proofreader."""
+
+from dynaeval.games.translation.game import Translation
+
+__all__ = ["Translation"]

@@ -1,0 +1,153 @@
+"""The rules of the translation game."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from pydantic import BaseModel, Field, field_validator
+
+from dynaeval import datasets
+from dynaeval.core import Dataset, Facts, Game, Metric, Score, Scores, Table, Text, answer
+from dynaeval.errors import InputError
+from dynaeval.games.translation import scoring
+from dynaeval.games.translation.languages import parse_pair, tokenizer_for
+
+STARTER = Path(__file__).with_name("starter.jsonl")
+KNOWN_LANGUAGES = {"English": "en", "Simplified Chinese": "zh", "French": "fr", "German": "de"}
+
+BY_CHARACTER = (
+    "BLEU counts characters here, since splitting this language into words needs a dictionary. "
+    "It cannot be compared with published word-level BLEU. Prefer chrF."
+)
+
+
+class Paragraph(BaseModel):
+    source: str
+    reference: str
+
+
+class Translation(Game):
+    """One seat translates a paragraph, and the other proofreads the draft."""
+
+    roles = ("translator", "proofreader")
+    metrics = (
+        Metric(
+            "bleu",
+            "Corpus BLEU of the draft, or of the final text.",
+            primary=True,
+            bounds=(0, 100),
+            kind="bleu",
+        ),
+        Metric(
+            "chrf",
+            "Corpus chrF of the draft.",
+            role="translator",
+            bounds=(0, 100),
+            kind="chrf",
+            feedback="gets",
+        ),
+        Metric("chrf", "Corpus chrF of the final text.", role="proofreader", bounds=(0, 100), kind="chrf"),
+        Metric(
+            "gain", "The final text's chrF minus the draft's.", role="proofreader", margin=1, feedback="gives"
+        ),
+    )
+    criteria = {
+        "rating": "How good is the translation that this player wrote: is it complete, faithful to the source, "
+        "and natural? 1 to 2: missing, or in the wrong language. 3 to 4: much of the meaning is lost. "
+        "5 to 6: the main points, with real errors. 7 to 8: faithful, with small faults. 9 to 10: fit to publish."
+    }
+    prompts = {
+        "translate": "Here is a text in {source_language}:\n\n{source}\n\n"
+        "Translate it into {target_language}. Give only the complete {target_language} translation, with no notes.",
+        "proofread": "Here is a text in {source_language}:\n\n{source}\n\n"
+        "Another player translated it into {target_language}:\n\n{draft}\n\n"
+        "Proofread that translation: correct its errors and omissions, and keep what is right. Give only the "
+        'complete {target_language} text, even if you change nothing, with no notes and no ">" marks.',
+        "again": "Check your text against the source once more. "
+        "Give only the complete {target_language} text, even if you change nothing.",
+        "no-draft": "The translator forfeited, so there is no draft to proofread.",
+    }
+    bots = {"copy": lambda request: answer(request.view.get("text") or request.view["source"])}
+
+    dataset: str = Field("ntrex", description="`ntrex`, `starter`, or a file with `source` and `reference`.")
+    pair: str = Field("en-zh", description="The source and the target language, such as de-en or en-zh-TW.")
+    rounds: int = Field(1, ge=1, le=20, description="Times that the proofreader goes over the text.")
+
+    @field_validator("pair")
+    @classmethod
+    def _spell_pair(cls, pair: str) -> str:
+        return "-".join(map(str, parse_pair(pair)))
+
+    def load(self, folder: Path) -> Dataset:
+        known = {"ntrex": lambda: datasets.ntrex(*self._known_pair()), "starter": self._starter}
+        dataset = datasets.load(self.dataset, folder, fields=Paragraph, known=known)
+        target = parse_pair(self.pair)[1]
+        if tokenizer_for(" ".join(item.fields["reference"] for item in dataset.items)) != target.tokenizer:
+            raise InputError(
+                f"{self.dataset}: the references do not look like {target.name}, the target of the pair "
+                f"{self.pair}. Set 'pair' to this file's languages, source first."
+            )
+        caveats = [BY_CHARACTER] if target.tokenizer == "char" else []
+        return replace(dataset, notes=[*dataset.notes, scoring.signatures(target.tokenizer), *caveats])
+
+    async def play(self, table: Table) -> str | None:
+        translator, proofreader = table.seats
+        source, target = parse_pair(self.pair)
+        task = {
+            "source": table.item["source"],
+            "source_language": source.name,
+            "target_language": target.name,
+        }
+        draft = await table.ask(translator, table.prompt("translate", **task), Text())
+        table.record(translator, text=draft)
+        if draft is None:
+            table.tell(table.prompt("no-draft"), to=proofreader)
+            prompt = table.prompt("translate", **task)
+        else:
+            shown = table.quote(draft)
+            prompt = table.prompt("proofread", draft=shown, text=_unquoted(shown), **task)
+        for _ in table.rounds(self.rounds):
+            text = await table.ask(proofreader, prompt, Text())
+            table.record(proofreader, text=text)
+            if text is None:
+                return "forfeit"
+            prompt = table.prompt("again", **task)
+        return "forfeit" if draft is None else None
+
+    def score(self, seat: Facts) -> Scores:
+        assert seat.item
+        reference = seat.item.fields["reference"]
+        own = scoring.chrf(seat.last("text"), reference)
+        bleu = scoring.bleu(seat.last("text"), reference, parse_pair(self.pair)[1].tokenizer)
+        translator, proofreader = sorted((seat, *seat.others), key=lambda facts: self.roles.index(facts.role))
+        if translator.last("text") is None:
+            return {"bleu": bleu, "chrf": own}  # Nothing was proofread, so nobody gained.
+        texts = [*translator["text"], *proofreader["text"]]
+        texts += [None] * (1 + self.rounds - len(texts))
+        course = [scoring.chrf(text, reference).value or 0.0 for text in texts]
+        if seat is proofreader:
+            return {"bleu": bleu, "chrf": own, "gain": Score(course[-1] - course[0], rounds=course)}
+        # The proofreader's forfeit says nothing of how well this draft takes feedback.
+        rounds = [None if text is None else value for text, value in zip(texts, course, strict=True)]
+        return {"bleu": bleu, "chrf": replace(own, rounds=rounds)}
+
+    def _known_pair(self) -> tuple[str, str]:
+        source, target = (KNOWN_LANGUAGES.get(language.name) for language in parse_pair(self.pair))
+        if not (source and target):
+            raise InputError(
+                f"The dataset '{self.dataset}' has only {', '.join(KNOWN_LANGUAGES.values())}. For the pair "
+                f"{self.pair}, set 'dataset' to a file with the columns source and reference."
+            )
+        return source, target
+
+    def _starter(self) -> Dataset:
+        source, target = self._known_pair()
+        dataset = datasets.load("starter", Path(), fields=(source, target), starter=STARTER)
+        items = [
+            replace(item, fields={"source": item.fields[source], "reference": item.fields[target]})
+            for item in dataset.items
+        ]
+        return replace(dataset, items=items)
+
+
+def _unquoted(text: str) -> str:
+    return "\n".join(line.removeprefix(">").strip() for line in text.split("\n"))
