@@ -1,0 +1,87 @@
+"""The engineer's copy of a project, and the tools that work on it. It lives in memory, and has no outside."""
+
+import posixpath
+import re
+from collections.abc import Callable
+from difflib import SequenceMatcher
+
+from dynaeval.core import ToolError
+from dynaeval.errors import suggest
+from dynaeval.games.debugging.projects import MAX_FILE_SIZE, Files, in_suite
+
+MAX_MATCHES = 40
+
+_NEW_PATH = re.compile(r"[\w./-]{1,200}", re.ASCII)
+
+
+class Workspace:
+    """`base` is the project without the engineer's changes. `on_patch` hears of each change to its code."""
+
+    def __init__(self, files: Files, on_patch: Callable[[], None]) -> None:
+        self.files = dict(files)
+        self.base = dict(files)
+        self._on_patch = on_patch
+
+    def list_files(self) -> str:
+        """Lists the project's files."""
+        return "\n".join(sorted(self.files))
+
+    def read_file(self, path: str) -> str:
+        """Shows a file's text."""
+        if (path := inside(path)) not in self.files:
+            raise ToolError(f"There is no file '{path[:200]}'. {suggest(path[:200], self.files)}")
+        return self.files[path]
+
+    def search(self, text: str) -> str:
+        """Finds the lines that contain `text`, in any letter case. It is plain text, not a pattern."""
+        found = [
+            f"{path}:{number}: {line.strip()[:200]}"
+            for path, source in sorted(self.files.items())
+            for number, line in enumerate(source.split("\n"), 1)
+            if text.lower() in line.lower()
+        ]
+        if len(found) > MAX_MATCHES:
+            found[MAX_MATCHES:] = [f"And {len(found) - MAX_MATCHES} more."]
+        return "\n".join(found) or "No line contains that."
+
+    def edit_file(self, path: str, old: str, new: str) -> str:
+        """Replaces the text `old`, which must occur exactly once in the file, by `new`."""
+        source = self.read_file(path)
+        if not old or old not in source:
+            raise ToolError("`old` is not in the file. Read the file, and copy the text exactly.")
+        if (count := source.count(old)) > 1:
+            raise ToolError(f"`old` occurs {count} times. Include more of the text around it.")
+        return self.write_file(path, source.replace(old, new))
+
+    def write_file(self, path: str, content: str) -> str:
+        """Creates a file, or replaces all of its text."""
+        if (path := inside(path)) not in self.files:
+            if path == "." or not _NEW_PATH.fullmatch(path):
+                raise ToolError("A new file's path is up to 200 letters, digits and the signs _ - . /")
+            if any(other.startswith(f"{path}/") or path.startswith(f"{other}/") for other in self.files):
+                raise ToolError(f"'{path}' would make one name both a file and a folder.")
+        if len(content) > MAX_FILE_SIZE:
+            raise ToolError(f"A file holds at most {MAX_FILE_SIZE} characters.")
+        self.files[path] = content
+        if not in_suite(path):
+            self._on_patch()
+        return f"Saved {path}."
+
+    @property
+    def patch_size(self) -> int:
+        """Lines added and lines removed, outside the tests."""
+        size = 0
+        for path, text in self.files.items():
+            if not in_suite(path) and text != (base := self.base.get(path, "")):
+                before, after = base.splitlines(), text.splitlines()
+                kept = sum(block.size for block in SequenceMatcher(None, before, after).get_matching_blocks())
+                size += len(before) + len(after) - 2 * kept
+        return size
+
+
+def inside(path: str) -> str:
+    """A path as the project spells it."""
+    path = posixpath.normpath(path.strip().replace("\\", "/"))
+    if path.partition("/")[0] in ("", ".."):
+        raise ToolError("That path is outside the project. Give it as list_files does.")
+    return path
