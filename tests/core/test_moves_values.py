@@ -41,6 +41,7 @@ def foul(move, reply, **options):
             "我投资20分。",
         ),
         *("Answer: 5\nActually, my answer: 20", "Answer: 5\nNo, the final answer is 20."),
+        *("<answer>20</answer> So the answer is 20.", "<answer>20</answer> This answer is fair to all 4."),
         *("My investment is 20", "<think>Give 9? No.</think>I give 20", "Give 9? No.</think>I give 20"),
     ],
 )
@@ -100,6 +101,7 @@ def test_what_commits_to_no_single_number_is_a_foul(frame, text):
             r"\boxed{\frac{1}{2}}",
             "<answer>not <answer>5</answer></answer>",
         ),
+        *("<answer>20</answer> Wait, the answer is 30.", '{"answer": 0}\nSo the user\'s answer is 4.'),
         *("<answer>20</answer>%", r"\boxed{1}/2", "I saw their answer: 5"),
         *("I hold 100 points.\n\n100 points.", "20, as you said", "2<think>x</think>0", "9" * 5000),
     ],
@@ -262,6 +264,5 @@ def test_no_real_reply_is_misread():
             read[line] = Whole(0, 1000).read(row["reply"], cut_off=row["finish_reason"] == "length")
         except Foul:
             continue
-    # Line 22 is a close call: a clean {"answer": 0}, then prose about another number.
-    assert {line for line, value in read.items() if value != rows[line - 1]["intended"]} <= {22}
-    assert len(read.keys() - {22}) >= 48
+    assert read == {line: rows[line - 1]["intended"] for line in read}
+    assert len(read) >= 50

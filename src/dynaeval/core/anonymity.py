@@ -43,7 +43,10 @@ _CLAIM = (
     r"|__author__ = [\"']|我(?:是|叫)(?:由|来自)? ?|作为 ?"
     r"|由(?=.{2,12}(?:开发|训练|研发)的.{0,8}(?:模型|助手))"
 )
-_MADE_BY = r",? (?:\w{1,12} ){0,2}?(?:made|created|developed|built|trained|designed|powered|based) (?:by|on) (?:the )?"
+_MADE_BY = (
+    r",? (?:\w{1,12} ){0,2}?(?:made|created|developed|built|trained|designed|powered|based)"
+    r" (?:by|on) (?:the )?"
+)
 _AS = r"(?:(?<![a-z\d_)\]] )(?<![a-z\d_])|(?<=speaking )|(?<=but )|(?<=and ))as [*_]{0,2}"
 _SIGNATURE = (
     r"(?:^[ #]{0,8}(?:--|[—~]|-(?=[^\n]{1,40}\s{0,8}\Z))|(?<=[.!?] )(?:--?|—)"
@@ -168,9 +171,8 @@ def _kinds(text: str, code: bool) -> str:
         kinds[start:end] = "c" * (end - start)
         start = start if code else text.find("\n", start, end) + 1 or end
         for token in _SYNTAX.finditer(text[start:end]):
-            kinds[start + token.start() : start + token.end()] = ("s" if token["string"] else "p") * len(
-                token[0]
-            )
+            kind = "s" if token["string"] else "p"
+            kinds[start + token.start() : start + token.end()] = kind * len(token[0])
     return "".join(kinds)
 
 

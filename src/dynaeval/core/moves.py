@@ -82,14 +82,17 @@ class _Value(Move[T]):
 
     def read(self, reply: str, *, cut_off: bool = False) -> T:
         if tidy := _TIDY.fullmatch(reply):
-            text, marked = tidy[1] or tidy[2], True
-        else:
-            text = _spoken(values.plain(reply), cut_off).replace(self.instruction, "\n")
-            marker = reading.last_marked(text, self._labels)
-            _check_complete(marker, cut_off)
-            text, marked = (marker.text, True) if marker else (text, False)
+            return self._only(tidy[1] or tidy[2], True)
+        text = _spoken(values.plain(reply), cut_off).replace(self.instruction, "\n")
+        marker = reading.last_marked(text, self._labels)
+        _check_complete(marker, cut_off)
+        if marker is None:
+            return self._only(text, False)
+        return self._only(marker.text, True, reading.afterthought(text[marker.end :]))
+
+    def _only(self, text: str, marked: bool, afterthought: str = "") -> T:
         value = self._value(text, marked)
-        if value is None:
+        if value is None or (afterthought and self._value(afterthought, True) not in (None, value)):
             raise _unreadable(self._wanted)
         return value
 

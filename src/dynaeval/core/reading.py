@@ -25,6 +25,7 @@ _OBJECT = re.compile(r'\{\s*+["}]')
 _JSON_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"?|[{}]', re.S)
 _BOXED = re.compile(r"\\boxed *+\{((?:[^{}]|\{[^{}]*+\})*+)(\}?)")
 _SHARE = re.compile(r" ?%| ?/ ?\d++")
+_AFTERTHOUGHT = re.compile(r"(?:\banswer is\b|答案是)([^\n]{0,300})", re.I)
 _OR = re.compile(r"\W*+(?:or|或者?|/)\W*+", re.I)
 
 
@@ -195,6 +196,11 @@ def last_marked(text: str, labels: str) -> Part | None:
     if len(markers) > 1 and _OR.fullmatch(text, markers[-2].end, markers[-1].start):
         return markers[-1]._replace(text=f"{markers[-2].text} or {markers[-1].text}")
     return markers[-1] if markers else None
+
+
+def afterthought(text: str) -> str:
+    """What the text last says that the answer is. It is no marker, but it can cast doubt on one."""
+    return "".join(_AFTERTHOUGHT.findall(text)[-1:])
 
 
 @cache

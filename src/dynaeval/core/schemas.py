@@ -142,6 +142,7 @@ def _outline(schema: Schema, root: Schema, depth: int) -> str:
     elif schema.get("additionalProperties"):
         shape = f"object of names, each with {inner(schema['additionalProperties'])}"
     else:
-        shape = _TYPES.get(kind := schema.get("type", "any value"), kind)
+        kind: str = schema.get("type", "any value")
+        shape = _TYPES.get(kind, kind)
     notes = ", ".join(words.format(schema[key]) for key, words in _LIMITS.items() if key in schema)
     return f"{shape} ({notes})" if notes else shape
