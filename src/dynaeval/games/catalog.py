@@ -22,6 +22,9 @@ BUILT_IN = (
     "debugging",
     "support-desk",
     "negotiation",
+    "two-thirds",
+    "auction",
+    "signals",
 )
 PLUGINS = "dynaeval.games"
 
