@@ -1,0 +1,1 @@
+"""Arrays in, intervals and verdicts out. Nothing here knows of games."""
