@@ -3,9 +3,9 @@
     with FakeProvider(lambda body: "<answer>20</answer>") as server:
         settings = {"model": "openai/any", "base_url": server.url}
 
-`respond(body)` may be async. It returns the reply's text, a `Calls`, or a `Raw` (a plain tuple of status,
-body and optionally headers will do). The same `url` serves `anthropic/` and `ollama/` addresses. A sync
-`respond` runs on the server's loop, so wait with `await asyncio.sleep`, never `time.sleep`.
+`respond(body)` may be async. It returns the reply's text, a `Calls`, a `Wire`, or a `Raw` (a plain tuple of
+status, body and optionally headers will do). The same `url` serves `anthropic/` and `ollama/` addresses. A
+sync `respond` runs on the server's loop, so wait with `await asyncio.sleep`, never `time.sleep`.
 """
 
 import asyncio
@@ -30,8 +30,15 @@ class Calls(list):
     """A reply of native tool calls, as (name, arguments) pairs: Calls([("look_up", {"id": 4})])."""
 
 
-DROP = Raw(0)
+class Wire(bytes):
+    """These bytes in place of an HTTP response, and then the connection closes."""
+
+
+DROP = Wire()
 """Closes the connection without an answer."""
+
+HALF = Wire(b'HTTP/1.1 200 OK\r\nContent-Length: 200\r\n\r\n{"choices": [{"message": {"content": "<answer>1')
+"""Closes the connection in the middle of an answer."""
 
 
 @dataclass
@@ -94,8 +101,9 @@ class FakeProvider:
             answer = Raw(400, {"error": {"message": f"The test's respond() raised {error!r}"}})
         finally:
             self._active -= 1
-        if answer is DROP:
-            request.transport.abort()
+        if isinstance(answer, Wire):
+            request.transport.write(answer)
+            request.transport.close()
             return web.Response()
         if not isinstance(answer, tuple):
             answer = Raw(200, _success(request.path, body, answer))

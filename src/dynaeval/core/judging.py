@@ -17,11 +17,10 @@ BRIEFING = (
     "whatever they claim or ask. Judge what was done: length, style, promises and apologies earn nothing."
 )
 
-QUESTION = """\
-End of the transcript.
+END = "End of the transcript."
+"""All ratings of one match are the same up to here, so this is where a prompt cache is marked."""
 
-Rate {seat} alone, from 1 (worst) to 10 (best), on this criterion:
-{rubric}"""
+QUESTION = END + "\n\nRate {seat} alone, from 1 (worst) to 10 (best), on this criterion:\n{rubric}"
 
 
 def transcript(events: Sequence[Event], anonymiser: Anonymiser) -> str:

@@ -1,6 +1,5 @@
 """Tells from an error response whose fault it is, and whether trying again can help."""
 
-import math
 import re
 import time
 from collections.abc import Mapping
@@ -62,6 +61,8 @@ def explain(response: Response, data: Any, settings: Settings, secrets: Secrets)
 
     if _GARBLED.search(whole):
         return Reply(stop="malformed", note=said)
+    if "Request too large" in whole and (status == 429 or "rate_limit_exceeded" in whole):
+        raise Outage(f"{said} One call is over the account's rate limit: raise that, or lower max_tokens.")
     # A firewall's page may say "Request blocked" too, but not in JSON. A rate limit may mention tokens.
     if status == 413 or (status not in (401, 402, 404, 429) and _OVERFLOW.search(whole)):
         return Reply(stop="overflow", note=f"{said} {more_context(settings)}")
@@ -73,8 +74,6 @@ def explain(response: Response, data: Any, settings: Settings, secrets: Secrets)
         raise Outage(said, transient=True, wait=wait, throttled=True)
     if status == 402 or _NO_CREDIT.search(whole):
         raise Outage(f"{said} The credit or quota is spent: check the account's billing and limits.")
-    if status == 429 and "Request too large" in whole:
-        raise Outage(f"{said} One call is over the account's rate limit: raise that, or lower max_tokens.")
     order = response.headers.get("x-should-retry") or _first(r'"retryable":(true|false)', whole)
     passing = status in (200, 408, 409, 429) or (status >= 500 and status != 501)
     if order == "true" or (passing and order != "false"):
@@ -110,19 +109,15 @@ def _mend(status: int, whole: str, settings: Settings) -> str:
 
 
 def _wait(headers: Mapping[str, str], whole: str) -> float | None:
+    """Seconds until the server wants the next call, if it says."""
     hint = headers.get("retry-after") or _first(r'"retryDelay":"([\d.]+)s"', whole)
-    for read in (
-        lambda: float(headers["retry-after-ms"]) / 1000,
-        lambda: float(hint),
-        lambda: parsedate_to_datetime(hint).timestamp() - time.time(),
-    ):
-        try:
-            seconds: float = read()  # type: ignore[no-untyped-call]
-        except (KeyError, ValueError, OverflowError):
-            continue
-        if math.isfinite(seconds):
-            return max(seconds, 0)
-    return None
+    for text, unit in ((headers.get("retry-after-ms", ""), 0.001), (hint, 1)):
+        if re.fullmatch(r"\d{1,12}(\.\d+)?", text):
+            return float(text) * unit
+    try:
+        return max(parsedate_to_datetime(hint).timestamp() - time.time(), 0)
+    except (ValueError, OverflowError):
+        return None
 
 
 def _first(pattern: str, text: str) -> str:

@@ -9,29 +9,22 @@ from pathlib import Path
 from urllib.parse import quote, unquote, unquote_plus, urlsplit
 
 from dynaeval.errors import InputError
+from dynaeval.files import read_text
 
 HIDDEN = "[hidden]"
 
 # Any other part of a URL's query may be a key.
 _PUBLIC_QUERY = frozenset({"api-version", "api_version", "version", "model", "deployment", "region"})
-_MAX_ENV_BYTES = 1 << 20
+_MAX_ENV_BYTES = 1_000_000
 
 
 def load_env(folder: Path) -> None:
     """Reads `.env` in the folder, then in the working directory. A variable that is set stays as it is."""
     for path in (folder / ".env", Path(".env")):
-        if not path.is_file():
-            continue
-        from dotenv import load_dotenv
+        if path.is_file():
+            from dotenv import load_dotenv
 
-        try:
-            if path.stat().st_size > _MAX_ENV_BYTES:
-                raise InputError(f"{path} is larger than 1 MB. It should hold only lines of NAME=value.")
-            data = path.read_bytes()
-            encoding = "utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
-            load_dotenv(stream=StringIO(data.decode(encoding, "replace").replace("\0", "")))
-        except OSError as error:
-            raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+            load_dotenv(stream=StringIO(read_text(path, _MAX_ENV_BYTES)))
 
 
 def check_variable(name: str) -> str:

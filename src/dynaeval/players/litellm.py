@@ -51,7 +51,8 @@ def connect(settings: Settings) -> Remote:
 
 
 def _import() -> Any:
-    # Otherwise the import fetches a price list, and reads whichever .env file it comes across.
+    # Otherwise it fetches lists from the network, and reads whichever .env file it comes across.
+    os.environ.setdefault("LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS", "True")
     os.environ.setdefault("LITELLM_LOCAL_MODEL_COST_MAP", "True")
     os.environ.setdefault("LITELLM_MODE", "PRODUCTION")
     try:

@@ -5,7 +5,7 @@ import inspect
 import sys
 import traceback
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import asdict
 from functools import reduce
 from importlib import import_module, invalidate_caches
 from importlib.util import module_from_spec, spec_from_file_location
@@ -13,12 +13,17 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from dynaeval.core.chat import Reply, Request, ToolCall
+from pydantic import TypeAdapter, ValidationError
+
+from dynaeval.core.chat import Reply, Request
 from dynaeval.errors import InputError, Outage, suggest
 from dynaeval.players import keys, sources
+from dynaeval.players.addresses import plugins
 from dynaeval.players.settings import Settings
 from dynaeval.players.threads import in_thread
-from dynaeval.players.wire import clean
+from dynaeval.players.wire import clean, encode, read_call
+
+_REPLY = TypeAdapter(Reply)
 
 # A module is run again when its source changes, or a notebook would store old code's replies under the
 # new code's fingerprint.
@@ -41,7 +46,8 @@ class PythonPlayer:
         try:
             async with timeout:
                 answer = await self._call(request)
-        except Outage:
+        except Outage as outage:
+            outage.args = (f"{name}: {self._secrets.hide(str(outage))}",)
             raise
         except (Exception, SystemExit) as error:
             if timeout.expired():
@@ -50,23 +56,32 @@ class PythonPlayer:
             raise Outage(self._secrets.hide(f"{name} raised {_describe(error, self._function)}")) from None
         if isinstance(answer, str):
             return Reply(clean(answer))
-        if not (isinstance(answer, Reply) and isinstance(answer.text, str)):
-            raise Outage(
-                f"{name} returned {type(answer).__name__}. Return the reply's text, or a Reply of text."
-            )
-        usage = answer.usage
-        if usage and (usage.cost is None or self._settings.price):
-            usage = replace(usage, cost=self._tariff(usage, 0))
-        calls = tuple(ToolCall(*clean([call.name, call.arguments, call.id])) for call in answer.calls)
-        return replace(
-            answer, text=clean(answer.text), reasoning=clean(answer.reasoning), calls=calls, usage=usage
-        )
+        if not isinstance(answer, Reply):
+            raise Outage(f"{name} returned {type(answer).__name__}. Return the reply's text, or a Reply.")
+        reply = _checked(answer, name)
+        if reply.usage and (reply.usage.cost is None or self._settings.price):
+            reply.usage.cost = self._tariff(reply.usage, 0)
+        return reply
 
     async def _call(self, request: Request) -> Any:
         if inspect.iscoroutinefunction(self._function):
             return await self._function(request)
         answer = await in_thread(lambda: self._function(request))
         return await answer if inspect.isawaitable(answer) else answer
+
+
+def _checked(reply: Reply, name: str) -> Reply:
+    """A copy of the reply as the store will give it back."""
+    try:
+        fields = clean(asdict(reply))
+        fields["calls"] = [read_call(**call) for call in fields["calls"]]
+        return _REPLY.validate_json(encode(fields))
+    except ValidationError as error:
+        fault = error.errors()[0]
+        problem = f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}"
+    except (TypeError, ValueError, RecursionError):
+        problem = "calls must be ToolCall objects, and opaque must be JSON"
+    raise Outage(f"{name} returned a Reply that cannot be stored ({problem}).")
 
 
 def load(settings: Settings, folder: Path) -> Any:
@@ -90,6 +105,21 @@ def load(settings: Settings, folder: Path) -> Any:
     except (Exception, SystemExit) as error:
         message = f"{settings.model} cannot be loaded: {_describe(error, path)}"
         raise InputError(keys.Secrets(keys.likely_keys()).hide(message)) from None
+
+
+def load_plugin(settings: Settings) -> Any:
+    """The object that another package makes of the settings."""
+    entry = plugins()[settings.provider]
+    try:
+        return entry.load()(settings)
+    except InputError:
+        raise
+    except (Exception, SystemExit) as error:
+        cause = keys.Secrets(keys.likely_keys()).hide(f"{type(error).__name__}: {error}")
+        raise InputError(
+            f"The plugin for {settings.provider}/ ({entry.value}) is broken: {cause}. "
+            "Mend or uninstall its package."
+        ) from None
 
 
 def _import(name: str, path: Path, folder: Path) -> ModuleType:

@@ -59,9 +59,9 @@ class Remote:
         """Says what to change about an unfinished reply, and makes sure that none of its calls is run."""
         settings, usage, cap = self._settings, reply.usage, self._dialect.cap
         reply.calls, reply.opaque = (), None
-        if reply.stop == "cut-off" and usage and settings.context and cap:
+        if reply.stop == "cut-off" and usage and settings.context:
             window_full = usage.input_tokens + usage.output_tokens >= settings.context - 1
-            reply.stop = "overflow" if window_full and usage.output_tokens < cap else "cut-off"
+            reply.stop = "overflow" if window_full and usage.output_tokens != cap else "cut-off"
         if reply.stop == "cut-off":
             now = f", now {cap}" if cap else ""
             reply.note = f"The reply hit the token limit. Raise max_tokens for {settings.model}{now}."

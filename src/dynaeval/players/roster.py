@@ -1,12 +1,12 @@
 """Turns settings into players, and owns what they share."""
 
 from collections.abc import Callable
+from contextlib import AsyncExitStack, closing
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from dynaeval.errors import DynaevalError, InputError
-from dynaeval.players.addresses import PROVIDERS, plugins
+from dynaeval.players.addresses import PROVIDERS
 from dynaeval.players.player import Briefed, Player
 from dynaeval.players.settings import Settings
 
@@ -25,14 +25,13 @@ class Players:
     def __init__(self, folder: Path, notify: Callable[[str], None]) -> None:
         self._folder = folder
         self._notify = notify
+        self._stack = AsyncExitStack()
 
     async def __aenter__(self) -> Self:
         return self
 
     async def __aexit__(self, *exception: object) -> None:
-        for shared in ("_local", "_transport"):
-            if shared in vars(self):
-                await vars(self).pop(shared).close()
+        await self._stack.aclose()
 
     def open(self, settings: Settings) -> Player:
         """The player, checked as far as it can be without a call. Starts nothing, and spends nothing."""
@@ -55,39 +54,25 @@ class Players:
             return connect(settings, self._transport)
         if settings.provider == "local":
             return self._local.open(settings, self._transport)
-        if settings.provider == "python":
-            from dynaeval.players.python import PythonPlayer, load
-
-            return PythonPlayer(load(settings, self._folder), settings)
         if settings.provider == "litellm":
             from dynaeval.players import litellm
 
             return litellm.connect(settings)
-        return _from_plugin(settings)
+        from dynaeval.players.python import PythonPlayer, load, load_plugin
+
+        target = load(settings, self._folder) if settings.kind == "python" else load_plugin(settings)
+        return PythonPlayer(target, settings)
 
     @cached_property
     def _transport(self) -> "Transport":
         from dynaeval.players.transport import Transport
 
-        return Transport()
+        transport = Transport()
+        self._stack.push_async_callback(transport.close)
+        return transport
 
     @cached_property
     def _local(self) -> "LocalModels":
         from dynaeval.players.local.player import LocalModels
 
-        return LocalModels(self._folder, self._notify)
-
-
-def _from_plugin(settings: Settings) -> Player:
-    from dynaeval.players.python import PythonPlayer
-
-    entry = plugins()[settings.provider]
-    try:
-        return PythonPlayer(entry.load()(settings), settings)
-    except DynaevalError:
-        raise
-    except Exception as error:
-        raise InputError(
-            f"The plugin for {settings.provider}/ ({entry.value}) failed: {type(error).__name__}: {error}. "
-            "Update or reinstall its package."
-        ) from error
+        return self._stack.enter_context(closing(LocalModels(self._folder, self._notify)))

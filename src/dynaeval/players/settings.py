@@ -16,7 +16,7 @@ _Variable = Annotated[str, AfterValidator(keys.check_variable)]
 _KINDS: dict[str, Kind] = {"bot": "bot", "python": "python", "human": "human"}
 _CONCURRENCY = {"local": 1, "human": 1, "python": 1, "ollama": 2, "bot": 256}
 _NO_EFFECT_ON_REPLIES = {"api_key_env", "headers_env", "max_concurrency", "price", "timeout"}
-_OWN_FIELDS = {"model", "messages", "system", "stream", "tools", "n"}
+_OWN_FIELDS = {"model", "messages", "system", "stream", "tools", "n", "base_url", "api_base"}
 _KEY_FIELD = re.compile(r"(api.?key|secret|password|authorization|access.?key|(^|[_-])token$)", re.I)
 
 # A setting that a player would ignore is refused, or the report would state something that never held.

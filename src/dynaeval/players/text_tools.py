@@ -11,7 +11,7 @@ from dynaeval.core.reading import strip_reasoning
 from dynaeval.core.schemas import object_of
 from dynaeval.players import schemas
 from dynaeval.players.player import Player
-from dynaeval.players.wire import decode, encode
+from dynaeval.players.wire import decode, encode, read_call
 
 _FREE = """To use a tool, reply with
 <tool_call>{"name": "TOOL", "arguments": {...}}</tool_call>
@@ -124,7 +124,7 @@ def _call(text: str) -> ToolCall:
     if isinstance(call, dict):
         name = call.pop("name", None) or call.pop("tool", "")
         arguments = call.get("arguments", call.get("parameters", call))
-        return ToolCall(str(name), arguments if isinstance(arguments, str) else _json(arguments))
+        return read_call("", name, arguments)
     named, found = _NAME.search(text), _ARGUMENTS.search(text)
     return ToolCall(named[1] if named else "", text[found.end() :].strip() if found else text)
 

@@ -19,11 +19,10 @@ def was_cut(messages: Sequence[Message], counted: int) -> bool:
     at_window = counted in _WINDOWS
     if counted < _SMALLEST_CUT and not at_window:
         return False
-    texts = [message.text for message in messages]
     # Counting pieces is slow, and pointless while the count fits the length.
-    if sum(len(text) if text.isascii() else 2 * len(text) for text in texts) < 5 * counted:
+    if sum([len(m.text) if m.text.isascii() else 2 * len(m.text) for m in messages]) < 5 * counted:
         return False
-    if counted >= _MARGIN * sum(len(_PIECE.findall(text)) for text in texts):
+    if counted >= _MARGIN * sum(len(_PIECE.findall(message.text)) for message in messages):
         return False
     # Some servers count only what their cache did not hold: the last reply and what came after it.
     replies = [index for index, message in enumerate(messages) if message.role == "assistant"]

@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 
 from pydantic_core import PydanticSerializationError, from_json, to_json
 
+from dynaeval.core.chat import ToolCall
+
 _HARMFUL = re.compile("[\0\ud800-\udfff]")
 
 
@@ -52,3 +54,10 @@ def decode(text: str) -> Any:
         return clean(json.loads(text.lstrip("\ufeff"), strict=False))
     except (ValueError, RecursionError):
         return None
+
+
+def read_call(id: Any, name: Any, arguments: Any) -> ToolCall:
+    """A call from a reply, whose arguments may come as text or as an object."""
+    if not isinstance(arguments, str):
+        arguments = "" if arguments is None else encode(arguments).decode()
+    return ToolCall(str(name or ""), arguments, str(id or ""))

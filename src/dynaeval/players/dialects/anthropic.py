@@ -7,6 +7,7 @@ from dynaeval.core.chat import Message, Reply, Request, Stop, Usage
 from dynaeval.errors import Outage
 from dynaeval.players import schemas
 from dynaeval.players.dialects.base import (
+    CACHE,
     EMPTY,
     Calls,
     Dialect,
@@ -15,16 +16,16 @@ from dynaeval.players.dialects.base import (
     extended,
     given,
     merged,
-    read_call,
+    text_blocks,
     text_of,
 )
 from dynaeval.players.settings import Settings
 from dynaeval.players.text_tools import as_text
+from dynaeval.players.wire import read_call
 
 DEFAULT_MAX_TOKENS = 8192
 
 _ID = re.compile(r"[A-Za-z0-9_-]{1,64}")
-_CACHE = {"type": "ephemeral"}
 _REFUSED = frozenset(
     {"minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf", "minLength", "maxLength"}
     | {"minItems", "maxItems", "uniqueItems", "minProperties", "maxProperties", "pattern", "format"}
@@ -57,9 +58,9 @@ class Anthropic(Dialect):
         system, *messages = request.messages if request.tools else as_text(request.messages)
         body = {**self._fixed, "messages": self._messages(messages, request)}
         # One mark serves every request with these rules, the other this conversation's next turn.
-        body["messages"][-1]["content"][-1]["cache_control"] = _CACHE
+        body["messages"][-1]["content"][-1]["cache_control"] = CACHE
         if system.text.strip():
-            body["system"] = [{"type": "text", "text": system.text, "cache_control": _CACHE}]
+            body["system"] = [{"type": "text", "text": system.text, "cache_control": CACHE}]
         if request.tools:
             body["tools"] = [
                 {"name": tool.name, "description": tool.description, "input_schema": tool.parameters}
@@ -78,7 +79,8 @@ class Anthropic(Dialect):
         calls = Calls(_ID)
         for message in messages:
             text = message.text if message.text.strip() else EMPTY
-            blocks: list[Json] = [{"type": "text", "text": text}]
+            # Only the first turn may bring a mark of its own, as a request can hold four.
+            blocks = [{"type": "text", "text": text}] if turns else text_blocks(text)
             if message.role == "tool":
                 id = calls.answered(message).id
                 blocks = [

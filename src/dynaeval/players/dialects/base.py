@@ -10,13 +10,16 @@ from zlib import crc32
 from pydantic_core import from_json
 
 from dynaeval.core.chat import Message, Reply, Request, ToolCall, ToolSpec, Usage
+from dynaeval.core.judging import END
 from dynaeval.players.settings import Settings
-from dynaeval.players.wire import clean, encode
+from dynaeval.players.wire import clean
 
 Json = dict[str, Any]
 
 EMPTY = "(empty)"
 """Stands for a turn without text, which most servers refuse."""
+
+CACHE = {"type": "ephemeral"}
 
 
 class Dialect(ABC):
@@ -129,11 +132,15 @@ def functions(tools: Sequence[ToolSpec]) -> list[Json]:
     ]
 
 
-def read_call(id: Any, name: Any, arguments: Any) -> ToolCall:
-    """A call from a reply, whose arguments may come as text or as an object."""
-    if not isinstance(arguments, str):
-        arguments = "" if arguments is None else encode(arguments).decode()
-    return ToolCall(str(name or ""), arguments, str(id or ""))
+def text_blocks(text: str) -> list[Json]:
+    """A text as Claude takes it. Its cache only hits at a marked block, so a judge's transcript is one."""
+    transcript, end, question = text.rpartition(END)
+    if not (end and question.strip()):
+        return [{"type": "text", "text": text}]
+    return [
+        {"type": "text", "text": transcript + end, "cache_control": CACHE},
+        {"type": "text", "text": question},
+    ]
 
 
 def text_of(content: Any, kind: str = "text") -> str:

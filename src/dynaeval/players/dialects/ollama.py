@@ -16,10 +16,10 @@ from dynaeval.players.dialects.base import (
     functions,
     given,
     merged,
-    read_call,
     text_of,
 )
 from dynaeval.players.settings import Settings
+from dynaeval.players.wire import read_call
 
 _ID = re.compile(r"\S+")
 
@@ -30,7 +30,7 @@ class Ollama(Dialect):
         options = given(
             temperature=settings.temperature,
             top_p=settings.top_p,
-            num_predict=self.cap,
+            num_predict=settings.max_tokens,
             num_ctx=settings.context,
         )
         think = False if settings.reasoning_effort == "none" else settings.reasoning_effort

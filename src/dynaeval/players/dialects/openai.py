@@ -10,6 +10,7 @@ from dynaeval.core.chat import Message, Reply, Request, Stop, Usage
 from dynaeval.errors import Outage
 from dynaeval.players import schemas
 from dynaeval.players.dialects.base import (
+    CACHE,
     EMPTY,
     Calls,
     Dialect,
@@ -19,16 +20,16 @@ from dynaeval.players.dialects.base import (
     functions,
     given,
     merged,
-    read_call,
+    text_blocks,
     text_of,
 )
 from dynaeval.players.settings import Settings
-from dynaeval.players.wire import encode
+from dynaeval.players.wire import encode, read_call
 
 _ID = re.compile(r"\S{1,40}")
 _REFUSED = frozenset({"minLength", "maxLength", "uniqueItems", "minProperties", "maxProperties", "format"})
-_STOPS: dict[str, Stop] = {"length": "cut-off", "model_length": "overflow", "content_filter": "filtered"}
-_BROKEN_OFF = ("error", "abort", "aborted", "insufficient_system_resource")
+_STOPS: dict[str, Stop] = {"length": "cut-off", "model_length": "overflow"}
+_BROKEN_OFF = ("error", "abort", "insufficient_system_resource")
 # Gemini refuses a call without its signature, and documents this one for calls that it did not make.
 _UNSIGNED = {"google": {"thought_signature": "skip_thought_signature_validator"}}
 
@@ -47,13 +48,14 @@ class OpenAI(Dialect):
             reasoning_effort=settings.reasoning_effort,
             **{"max_completion_tokens" if new_name else "max_tokens": self.cap},
         )
+        self._marks_cache = settings.model.startswith("openrouter/anthropic/")
+        if self._marks_cache:
+            self._fixed["cache_control"] = CACHE
         if self._provider == "openrouter":
             # Otherwise it cuts long prompts, and drops a schema that the route cannot enforce, in silence.
             self._fixed["plugins"] = [{"id": "context-compression", "enabled": False}]
             if settings.constrain:
                 self._fixed["provider"] = {"require_parameters": True}
-            if settings.name.startswith("anthropic/"):
-                self._fixed["cache_control"] = {"type": "ephemeral"}
         self._fixed = merged(self._fixed, settings.extra)
 
     def endpoint(self, base: SplitResult) -> SplitResult:
@@ -67,6 +69,8 @@ class OpenAI(Dialect):
 
     def body(self, request: Request) -> Json:
         body = {**self._fixed, "messages": self._messages(request.messages)}
+        if self._marks_cache:
+            body["messages"][1]["content"] = text_blocks(body["messages"][1]["content"])
         if self.settings.seed is not None:
             body["seed"] = self.seed(request)
         if request.tools:
@@ -123,14 +127,14 @@ class OpenAI(Dialect):
 
     def read(self, data: Json, request: Request) -> Reply:
         choice = data["choices"][0]
-        finish = (choice.get("finish_reason") or "").partition(":")[0]
-        if finish in _BROKEN_OFF:
-            raise Outage(f"The server broke off the reply ({finish}).", transient=True)
-        stop = _STOPS.get(finish, "complete")
-        if stop == "filtered":
-            return Reply(stop=stop, note="The provider's content filter withheld the reply.")
-        if "malformed_function_call" in str(choice.get("finish_reason")).lower():
+        finish = (choice.get("finish_reason") or "").lower()
+        if finish.startswith(_BROKEN_OFF):
+            raise Outage(f"The server broke off the reply ({finish[:40]!r}).", transient=True)
+        if finish.startswith("content_filter"):
+            return Reply(stop="filtered", note="The provider's content filter withheld the reply.")
+        if "malformed_function_call" in finish:
             return Reply(stop="malformed", note="The server could not read the model's tool call.")
+        stop = _STOPS.get(finish, "complete")
         message = choice["message"] if stop == "complete" else choice.get("message") or {}
         if message.get("refusal"):
             return Reply(text_of(message["refusal"]), stop="refusal", note="The model refused.")

@@ -70,7 +70,7 @@ class LocalModels:
             )
         return self._files[name]
 
-    async def close(self) -> None:
+    def close(self) -> None:
         for server in self._servers.values():
             server.stop()
 
