@@ -45,6 +45,7 @@ for name, code in receive():
     exec(code, vars(module))
 module.main(receive)
 """
+_WARDEN_EXITS = (0, 1)  # At its end, or by an exception, which the code may have caused.
 ARGUMENTS = ("-S", "-s", "-P", "-B", "-u", "-c", _BOOTSTRAP)
 
 
@@ -53,7 +54,7 @@ class Launch:
     """How to start the Python that runs one job.
 
     The code under test works in `folder`, as `user` if that is set, with at most `processes` of its own.
-    `outages` are the exit statuses that it cannot bring about.
+    If it is `walled` in, it cannot signal the warden, so a warden that is killed or hangs is an outage.
     """
 
     command: Sequence[str]
@@ -61,7 +62,7 @@ class Launch:
     folder: str = "/tmp"
     user: int | None = None
     processes: int | None = None
-    outages: Sequence[int] = ()
+    walled: bool = True
 
 
 @dataclass(frozen=True)
@@ -104,7 +105,7 @@ class Unsandboxed(Sandbox):
     @contextmanager
     def launch(self) -> Iterator[Launch]:
         with TemporaryDirectory(prefix="dynaeval-", ignore_cleanup_errors=True) as folder:
-            yield Launch([str(PYTHON), *ARGUMENTS], ENVIRONMENT, str(Path(folder).resolve()))
+            yield Launch([str(PYTHON), *ARGUMENTS], ENVIRONMENT, str(Path(folder).resolve()), walled=False)
 
 
 def execute(job: Job, launch: Launch) -> Execution:
@@ -131,8 +132,8 @@ def execute(job: Job, launch: Launch) -> Execution:
             process.kill()
         if status is None:
             said, errors = process.communicate()
-    if not said.startswith(STARTED) or status in launch.outages:
-        detail = errors.decode(errors="replace").strip()[-500:] or f"exit status {status}"
+    if not said.startswith(STARTED) or (launch.walled and status not in _WARDEN_EXITS):
+        detail = errors.decode(errors="replace").strip()[-500:] or f"exit status {process.returncode}"
         raise Outage(f"The sandbox failed: {detail}", transient=True)
     return read_verdict(job, said, token, launch.folder)
 

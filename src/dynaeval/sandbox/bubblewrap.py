@@ -90,7 +90,6 @@ def _launch(program: str, *, switch_user: bool) -> Launch:
         # The cap is counted by user, so jobs that run at once must not share one.
         user=_UNUSED_USERS + threading.get_native_id() if switch_user else None,
         processes=PROCESSES,
-        outages=range(-64, 0),  # A signal to bwrap itself can only come from outside.
     )
 
 

@@ -17,7 +17,6 @@ _FLAGS = (
     f"--cap-drop=ALL --security-opt=no-new-privileges --pids-limit={PROCESSES} --memory={JOB_MEMORY} "
     f"--tmpfs=/tmp:size={DISK},mode=1777 --hostname=sandbox"
 )
-_ENGINE_FAILED = 125
 
 
 @dataclass(frozen=True)
@@ -41,4 +40,4 @@ class Container(Sandbox):
         variables = [f"--env={name}={value}" for name, value in ENVIRONMENT.items()]
         command = [self.engine, "run", *_FLAGS.split(), *variables, _IMAGE, "python", *ARGUMENTS]
         # The client needs the user's environment to find its engine. None of it enters the container.
-        return nullcontext(Launch(command, None, outages=(_ENGINE_FAILED, *range(-64, 0))))
+        return nullcontext(Launch(command, None))

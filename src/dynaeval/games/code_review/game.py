@@ -111,17 +111,18 @@ class CodeReview(Game):
 
     async def _calibrate(self, table: Table, task: Task) -> tuple[float, bool]:
         """Runs the reference, to find a draft's time limit and whether its tests can run apart from it."""
+        allowed = max(self.timeout, REFERENCE_SECONDS)
         for apart in (True, False):
-            reference = await table.execute(
-                task.job(task.reference, max(self.timeout, REFERENCE_SECONDS), apart)
-            )
+            reference = await table.execute(task.job(task.reference, allowed, apart))
             if reference.ok:
-                timeout = self.timeout
-                while timeout < HEADROOM * reference.cpu_seconds:
-                    timeout *= 2  # Whole steps, so that noise in the timing seldom changes the limit.
-                return timeout, apart
-        reason = next(iter(reference.failures.values()))
-        table.drop(f"The reference solution fails its own tests. {reason}")
+                break
+        else:
+            reason = next(iter(reference.failures.values()))
+            table.drop(f"The reference solution fails its own tests. {reason}")
+        timeout = self.timeout
+        while timeout < HEADROOM * reference.cpu_seconds:
+            timeout *= 2  # Whole steps, so that noise in the timing seldom changes the limit.
+        return timeout, apart
 
     def _brief(self, table: Table, task: Task) -> None:
         for seat, role in table.roles.items():

@@ -17,7 +17,7 @@ _HEDGE = re.compile(r"n['’]t\b|\b(?:not|cannot|if|once|until|unless|when|after
 
 
 class Review(Text):
-    """`APPROVE`, or else all that the reviewer said: a verdict in tags must not hide the reasons around it."""
+    """`APPROVE`, or else all that the reviewer said: a verdict in tags must not hide its reasons."""
 
     @property
     def instruction(self) -> str:

@@ -120,7 +120,7 @@ def _task_of(row: Row) -> Task:
 
     tests = [test.strip() for test in (row.test, *row.test_list) if test.strip()]
     checks = _parse("\n".join(tests), "a test")
-    if not any(isinstance(node, ast.Assert) for node in ast.walk(checks)):
+    if not _has_assert(checks):
         raise ValueError("there are no tests. Add 'test_list', with two or more asserts.")
     solution = _parse(f"{stub}\n{reference}", "the reference solution")
     used = _names(checks) | _names(_parse(row.test_setup_code, "test_setup_code"))
@@ -134,10 +134,13 @@ def _task_of(row: Row) -> Task:
             tests[0] += f"\ncheck({entry})"
             statements = [_renamed(node, parameter.arg, entry) for node in body] + statements
 
+    if idle := _never_run(_parse("\n".join(tests), "a test")):
+        raise ValueError(f"the asserts under '{idle}' would never run. Put them at the top level.")
+
     example = _example(statements, entry, requirement)
     if all(_is_shown(call, requirement + example) for call in _calls(checks, entry)):
         raise ValueError(
-            f"no test of '{entry}' is hidden: the seats see the prompt and one test. Add one with other input."
+            f"no test of '{entry}' is hidden: the seats see the prompt and one test. Add a different one."
         )
 
     # Tests may count on the reference's imports, which a draft need not share.
@@ -154,6 +157,20 @@ def _entry(solution: ast.Module, checks: ast.Module) -> str:
     return next(filter(_defined(solution).__contains__, called), "")
 
 
+def _never_run(tests: ast.Module) -> str:
+    """The first line of a block of asserts that nothing reaches, and that every draft would thus pass."""
+    guarded = [node for node in tests.body if isinstance(node, ast.If) and "__name__" in _names(node.test)]
+    used = {name for node in tests.body if node not in guarded for name in _names(node)}
+    uncalled = [
+        node
+        for node in tests.body
+        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef)
+        and node.name not in used
+        and not node.name.startswith("Test" if isinstance(node, ast.ClassDef) else "test")
+    ]
+    return next((ast.unparse(node).split("\n")[0] for node in (*guarded, *uncalled) if _has_assert(node)), "")
+
+
 def _example(statements: Sequence[ast.stmt], entry: str, requirement: str) -> str:
     """The first assert that stands alone, or better one that the requirement gives away already."""
     variables = {
@@ -163,6 +180,10 @@ def _example(statements: Sequence[ast.stmt], entry: str, requirement: str) -> st
     asserts = [node for node in asserts if not _names(node) & variables]
     asserts.sort(key=lambda node: not all(_is_shown(call, requirement) for call in _calls(node, entry)))
     return f"assert {ast.unparse(asserts[0].test)}" if asserts else ""
+
+
+def _has_assert(tree: ast.AST) -> bool:
+    return any(isinstance(node, ast.Assert) for node in ast.walk(tree))
 
 
 def _is_shown(call: ast.Call, text: str) -> bool:

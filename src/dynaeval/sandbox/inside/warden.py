@@ -196,7 +196,7 @@ class Watch:
 
     def _end_all(self) -> None:
         """Within walls, the kernel also ends whatever has left these process groups when the warden exits."""
-        for child in self.children:
+        for child in reversed(self.children):  # The tester first, or it would blame the subject for dying.
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(child, signal.SIGKILL)
             if child not in self.ended:
