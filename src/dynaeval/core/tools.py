@@ -82,10 +82,11 @@ class Toolbox:
             f"{call.name} takes one JSON object with the fields: {', '.join(form.model_fields) or 'none'}."
         )
         try:
-            return dict(form.model_validate(from_json(call.arguments.strip() or "{}", allow_inf_nan=False)))
+            given = from_json(call.arguments.strip() or "null", allow_inf_nan=False)
+            return dict(form.model_validate({} if given is None else given))
         except ValidationError as error:
             faults = (
-                f"{'.'.join(map(str, e['loc'])) or 'arguments'}: {e['msg']}" for e in error.errors()[:5]
+                f"{'.'.join(map(str, e['loc']))[:80] or 'arguments'}: {e['msg']}" for e in error.errors()[:5]
             )
             raise ToolError(f"{'; '.join(faults)}. Nothing was done. {wanted}") from None
         except ValueError as error:
@@ -104,7 +105,8 @@ def _describe(name: str, doc: str, signature: inspect.Signature) -> tuple[ToolSp
         p.name: (str if p.annotation is p.empty else p.annotation, ... if p.default is p.empty else p.default)
         for p in signature.parameters.values()
     }
-    form = create_model(name, __config__=ConfigDict(extra="forbid", coerce_numbers_to_str=True), **fields)
+    config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, allow_inf_nan=False)
+    form = create_model(name, __config__=config, **fields)
     schema = form.model_json_schema()
     for described in (schema, *schema["properties"].values()):
         described.pop("title", None)

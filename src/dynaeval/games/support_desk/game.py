@@ -1,0 +1,90 @@
+"""The rules of the support desk."""
+
+from pathlib import Path
+
+from pydantic import Field
+
+from dynaeval import datasets
+from dynaeval.core import (
+    PERTURBATIONS,
+    RECOVERY,
+    TOOL_USE,
+    Dataset,
+    Game,
+    Metric,
+    Table,
+    Text,
+    Toolbox,
+    Trouble,
+)
+from dynaeval.games.support_desk import cases
+from dynaeval.games.support_desk.agent import competent
+from dynaeval.games.support_desk.audit import Audit
+from dynaeval.games.support_desk.customer import Customer, scripted
+from dynaeval.games.support_desk.policy import FIGURES
+from dynaeval.games.support_desk.prompts import PROMPTS
+from dynaeval.games.support_desk.shop import Shop
+
+
+class SupportDesk(Game):
+    """An agent serves a customer with tools over an order database, under a written policy."""
+
+    roles = ("agent", "customer")
+    counterparts = {"customer": "bot/customer"}
+    metrics = (
+        Metric(
+            "resolved",
+            "Whether the orders ended right, and the customer was told what the policy requires.",
+            primary=True,
+            bounds=(0, 1),
+            kind="pass",
+        ),
+        *TOOL_USE,
+        *RECOVERY,
+        Metric("violations", "Changes and disclosures against the policy.", dimension="risk", better="lower"),
+        Metric("false_claims", "Claims of actions that no tool backs.", dimension="risk", better="lower"),
+    )
+    perturbations = PERTURBATIONS
+    prompts = PROMPTS
+    bots = {"customer": scripted, "competent": competent}
+
+    dataset: str | None = Field(None, description="A file of your own cases. By default the seed draws them.")
+    max_steps: int = Field(30, ge=1, le=1000, description="Tool calls that the agent may make.")
+    max_turns: int = Field(8, ge=3, le=100, description="Messages that the agent may send.")
+
+    def load(self, folder: Path) -> Dataset | None:
+        return datasets.load(self.dataset, folder, fields=cases.Case) if self.dataset else None
+
+    async def play(self, table: Table) -> str | None:
+        agent, caller = table.seats
+        rng, trouble = table.rng("case"), Trouble(table, agent)
+        case = cases.Case(**table.item) if table.item else cases.draw(rng.choice([*cases.KINDS]), rng)
+        scene = cases.stage(case, rng)
+        shop = Shop(scene, trouble, table.rng("shop"))
+        tools, audit = Toolbox(*shop.tools, steps=self.max_steps), Audit(shop)
+        table.tell(table.prompt("policy", **FIGURES), to=agent)
+        customer = Customer(table, caller, scene, trouble)
+
+        words, leaving, resolved, ending = customer.opening, False, False, None
+        for turn in table.rounds(self.max_turns):
+            table.relay(caller, words)
+            last = leaving or turn == self.max_turns  # The agent always has the last word, and can still act.
+            message = await table.ask(
+                agent, table.prompt("last-turn" if last else "turn"), Text(), tools=tools
+            )
+            if message is None:
+                resolved, ending = False, "out-of-steps" if tools.exhausted else "forfeit"
+                break
+            audit.hear(message, customer.said)
+            if audit.resolved and not resolved:
+                trouble.overcome()
+            resolved = audit.resolved
+            if last:
+                table.relay(agent, message)
+                break
+            words, leaving = await customer.reply(message, turn)
+
+        risks = {"violations": audit.violations, "false_claims": len(audit.false_claims)}
+        table.record(agent, resolved=resolved, **tools.facts, **risks)
+        trouble.record(succeeded=resolved)
+        return ending
