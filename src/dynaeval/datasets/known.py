@@ -6,7 +6,6 @@ from itertools import groupby
 
 from dynaeval.core.items import Dataset, Item, Source
 from dynaeval.datasets.download import Remote
-from dynaeval.errors import InputError
 from dynaeval.files import read_rows, read_text
 
 SENTENCES_PER_PARAGRAPH = 4
@@ -117,13 +116,10 @@ def _tasks(remote: Remote) -> list[Item]:
 
 
 def ntrex(source: str, target: str) -> Dataset:
-    """News paragraphs as `source` and `reference`, a sentence a line. An item's group is its document."""
-    for language in (source, target):
-        if language not in NTREX:
-            raise InputError(
-                f"The dataset 'ntrex' has {', '.join(NTREX)}, but not '{language}'. "
-                "Set 'dataset' to a file of your own with the columns source and reference."
-            )
+    """News paragraphs in two of en, de, fr and zh, as `source` and `reference`, a sentence a line.
+
+    An item's group is its document.
+    """
     files = (NTREX_DOCUMENTS, NTREX[source], NTREX[target])
     lines = zip(*map(_lines, files), strict=True)
     items = []

@@ -9,7 +9,7 @@ from dynaeval.files.parsing import Malformed, Node, Place, parse, scalar
 from dynaeval.files.text import MEGABYTE, read_text, unfenced
 from dynaeval.files.validation import Invalid, M, validate
 
-MAX_BYTES = MEGABYTE
+MAX_BYTES = MEGABYTE // 10
 MAX_PROBLEMS = 10
 
 _SECRET = re.compile(

@@ -8,15 +8,23 @@ import math
 import re
 import warnings
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from itertools import takewhile
 from typing import Any, Self
 
 from ruamel.yaml import YAML, events
 from ruamel.yaml.error import YAMLError
 
 MAX_DEPTH = 50
-MAX_VALUES = 100_000
-MAX_CHARACTERS = 10_000_000
+MAX_VALUES = 5000
+MAX_CHARACTERS = 1_000_000
+
+TOO_DEEP = f"This is nested deeper than the limit of {MAX_DEPTH} levels. Flatten it."
+HALF_CHARACTER = "A \\u escape here is half of a character. Remove it."
+_TOO_MANY = (
+    f"With its aliases expanded, the file passes the limit of {MAX_VALUES:,} keys and values "
+    f"or {MAX_CHARACTERS:,} characters here. Shorten it."
+)
 
 Place = tuple[str | int, ...]
 """The keys and positions that lead to a value."""
@@ -28,12 +36,13 @@ _ODD_SPACES = "\u00a0\u2002\u2003\u2007\u2009\u202f\u3000"
 _INVISIBLE = "\u200b\u200e\u200f\u2060\ufeff"
 _CURLY_QUOTES = tuple("“”„‘’")
 _LAYOUT = re.compile(rf"^[- {_ODD_SPACES}]*+(?:[\w.-]++:[ \t{_ODD_SPACES}]++)?", re.MULTILINE)
+_COMMENT = r"(^|\s)(//|/\*)"
 _CAUSES = {
     "\t": "YAML does not allow a tab here. Use spaces.",
     "[“”„‘’]": 'Curly quotes do not quote. Use straight ones (").',
     f"[{_ODD_SPACES}{_INVISIBLE}]": "This line has a no-break or invisible space. Type it again.",
     "：": "This line has a full-width colon. Use ':' and a space.",
-    r"^\s*(//|/\*)": "Remove this comment. JSON has none, and YAML's start with '#'.",
+    _COMMENT: "Remove this comment. JSON has none, and YAML's start with '#'.",
 }
 
 
@@ -58,13 +67,10 @@ class Spelled(float):
 
 @dataclass(frozen=True)
 class Node:
-    """A scalar, or a list or mapping of nodes. Its sizes count every alias as a copy."""
+    """A scalar, or a list or mapping of nodes."""
 
     line: int
     value: Any
-    values: int = field(default=1, kw_only=True)
-    characters: int = field(default=0, kw_only=True)
-    height: int = field(default=0, kw_only=True)
 
     def data(self) -> Any:
         if isinstance(self.value, dict):
@@ -93,8 +99,13 @@ def parse(text: str) -> Node:
     """The one document in `text`. Raises Malformed."""
     # Text copied from a web page is laid out with no-break spaces, which YAML would read as letters.
     text = _LAYOUT.sub(lambda layout: re.sub(r"\s", " ", layout[0]), text)
+    stream = _expanded(_events(text))
     with warnings.catch_warnings(action="ignore"):
-        return _Builder(_events(text)).document()
+        roots = [_node(event, stream) for event in stream if isinstance(event, events.NodeEvent)]
+    roots = [root for root in roots if root.value is not None]
+    if len(roots) > 1:
+        raise Malformed(roots[1].line, "A second document starts here. Remove the '---' above it.")
+    return roots[0] if roots else Node(1, None)
 
 
 def scalar(text: str) -> Any:
@@ -133,77 +144,73 @@ def _diagnose(error: Any, text: str) -> Malformed:
         return Malformed(line, f"{problem}. Put a value with backslashes in single quotes, or double them.")
     if cause := find_cause("".join(lines[line - 1 : line])):
         return Malformed(line, cause)
+    if line > 1 and re.search(_COMMENT, "".join(lines[line - 2 : line - 1])):  # It ran on into this line.
+        return Malformed(line - 1, _CAUSES[_COMMENT])
     return Malformed(
         line, f"{problem}. Check the indentation, brackets and quotes; a value with ': ' in it needs quotes."
     )
 
 
-class _Builder:
-    """Builds nodes from the parser's events, and stops at the first limit that is passed."""
-
-    def __init__(self, stream: Iterator[Any]) -> None:
-        self.stream = stream
-        self.anchors: dict[str, Node] = {}
-
-    def document(self) -> Node:
-        roots = []
-        for event in self.stream:
-            if isinstance(event, events.NodeEvent) and (root := self.node(event, 0)).value is not None:
-                roots.append(root)
-            if len(roots) > 1:
-                raise Malformed(roots[1].line, "A second document starts here. Remove the '---' above it.")
-        return roots[0] if roots else Node(1, None)
-
-    def node(self, event: Any, depth: int) -> Node:
-        line = event.start_mark.line + 1
+def _expanded(stream: Iterator[Any]) -> Iterator[Any]:
+    """The events, with each alias replaced by those of its anchor. Stops as soon as a limit is passed."""
+    seen: list[Any] = []
+    unfinished: list[tuple[str, int]] = []
+    anchors: dict[str, slice] = {}
+    values = characters = 0
+    for event in stream:
+        copies = [event]
         if isinstance(event, events.AliasEvent):
-            if event.anchor not in self.anchors:
-                raise Malformed(
-                    line, "This *alias has no finished &anchor above it. If it is text, quote it."
-                )
-            return self.anchors[event.anchor]
-        if event.tag not in (None, "tag:yaml.org,2002:str"):
-            raise Malformed(line, "Tags (!name) are not supported. If this is text, put it in quotes.")
-        if isinstance(event, events.ScalarEvent):
-            text = _text(event)
-            node = Node(line, text if event.style or event.tag else scalar(text), characters=len(text))
-        else:
-            _check_depth(line, depth + 1)
-            read = self.mapping if isinstance(event, events.MappingStartEvent) else self.sequence
-            node = _collection(line, read(depth + 1))
-        if event.anchor:
-            self.anchors[event.anchor] = node
-        return node
+            if event.anchor not in anchors:
+                problem = "This *alias has no finished &anchor above it. If it is text, quote it."
+                raise Malformed(_line(event), problem)
+            copies = seen[anchors[event.anchor]]
+        elif isinstance(event, events.NodeEvent):
+            unfinished.append((event.anchor, len(seen)))
+        seen += copies
+        if isinstance(event, events.ScalarEvent | events.CollectionEndEvent):
+            anchor, start = unfinished.pop()
+            anchors[anchor] = slice(start, len(seen))
+        values += sum(isinstance(copy, events.NodeEvent) for copy in copies)
+        characters += sum(len(copy.value) for copy in copies if isinstance(copy, events.ScalarEvent))
+        if values > MAX_VALUES or characters > MAX_CHARACTERS:
+            raise Malformed(_line(event), _TOO_MANY)
+        yield from copies
 
-    def members(self) -> Iterator[Any]:
-        while not isinstance(event := next(self.stream), events.CollectionEndEvent):
-            yield event
 
-    def sequence(self, depth: int) -> list[Node]:
-        return [self.node(event, depth) for event in self.members()]
+def _node(event: Any, stream: Iterator[Any], depth: int = 1) -> Node:
+    """The value that starts with `event`, and goes on in `stream` if it is a list or a mapping."""
+    line = _line(event)
+    if event.tag not in (None, "tag:yaml.org,2002:str"):
+        raise Malformed(line, "Tags (!name) are not supported. If this is text, put it in quotes.")
+    if isinstance(event, events.ScalarEvent):
+        return Node(line, _text(event) if event.style or event.tag else scalar(_text(event)))
+    if depth > MAX_DEPTH:
+        raise Malformed(line, TOO_DEEP)
+    members = takewhile(lambda member: not isinstance(member, events.CollectionEndEvent), stream)
+    if isinstance(event, events.SequenceStartEvent):
+        return Node(line, [_node(member, stream, depth + 1) for member in members])
+    own: dict[str, Node] = {}
+    for member in members:
+        at = _line(member)
+        if not isinstance(member, events.ScalarEvent):
+            raise Malformed(at, "A key must be plain text. A value that starts with '{' needs quotes.")
+        if (key := _text(member)) in own:
+            raise Malformed(at, f"'{key}' is already set on line {own[key].line}. Keep one of the two.")
+        own[key] = Node(at, _node(next(stream), stream, depth + 1).value)
+    return Node(line, _merged(own.pop("<<")) | own if "<<" in own else own)
 
-    def mapping(self, depth: int) -> dict[str, Node]:
-        own: dict[str, Node] = {}
-        for event in self.members():
-            line = event.start_mark.line + 1
-            if not isinstance(event, events.ScalarEvent):
-                raise Malformed(line, "A key must be plain text. A value that starts with '{' needs quotes.")
-            if (key := _text(event)) in own:
-                raise Malformed(line, f"'{key}' is already set on line {own[key].line}. Keep one of the two.")
-            node = self.node(next(self.stream), depth)
-            own[key] = Node(
-                line, node.value, values=node.values, characters=node.characters, height=node.height
-            )
-        return _merged(own.pop("<<")) | own if "<<" in own else own
+
+def _line(event: Any) -> int:
+    return int(event.start_mark.line) + 1
 
 
 def _text(event: Any) -> str:
-    line, text = event.start_mark.line + 1, str(event.value)
+    line, text = _line(event), str(event.value)
     if event.style:
         try:  # JSON writes a character beyond U+FFFF as two escapes.
             return text.encode("utf-16", "surrogatepass").decode("utf-16")
         except UnicodeError:
-            raise Malformed(line, "A \\u escape here is half of a character. Remove it.") from None
+            raise Malformed(line, HALF_CHARACTER) from None
     if text.startswith(_CURLY_QUOTES):
         raise Malformed(line, _CAUSES["[“”„‘’]"])
     return text.strip(f" {_ODD_SPACES}{_INVISIBLE}")
@@ -216,20 +223,3 @@ def _merged(node: Node) -> dict[str, Node]:
             raise Malformed(node.line, "'<<' merges mappings. Give it an *alias of one, or a list of them.")
         merged.update(source.value)
     return merged
-
-
-def _collection(line: int, members: list[Node] | dict[str, Node]) -> Node:
-    nodes = members.values() if isinstance(members, dict) else members
-    values = 1 + sum(node.values for node in nodes)
-    characters = sum(node.characters for node in nodes)
-    height = 1 + max((node.height for node in nodes), default=0)
-    _check_depth(line, height)
-    if values > MAX_VALUES or characters > MAX_CHARACTERS:
-        limit = f"{MAX_VALUES:,} values or {MAX_CHARACTERS:,} characters"
-        raise Malformed(line, f"With its aliases expanded this passes the limit of {limit}. Use fewer.")
-    return Node(line, members, values=values, characters=characters, height=height)
-
-
-def _check_depth(line: int, depth: int) -> None:
-    if depth > MAX_DEPTH:
-        raise Malformed(line, f"This is nested deeper than the limit of {MAX_DEPTH} levels. Flatten it.")

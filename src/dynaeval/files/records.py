@@ -7,11 +7,10 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from dynaeval.files.columns import matches, rename
-from dynaeval.files.parsing import MAX_DEPTH, Malformed, Spelled, find_cause
+from dynaeval.files.parsing import HALF_CHARACTER, MAX_DEPTH, TOO_DEEP, Malformed, Spelled, find_cause
 
 _GAP = re.compile(r"[\s,\ufeff]*+")
 _MEND = "Check the brackets, use double quotes, and put no comma after the last value."
-_TOO_DEEP = f"This is nested deeper than the limit of {MAX_DEPTH} levels. Flatten it."
 
 
 def read_records(text: str, known: Sequence[str]) -> list[tuple[int, dict[str, Any]]]:
@@ -35,8 +34,7 @@ def _values(text: str) -> Iterator[tuple[int, Any]]:
     decoder = json.JSONDecoder(
         object_pairs_hook=_object, parse_float=_number, parse_constant=lambda _: None, strict=False
     )
-    line, end, in_list = 1, 0, False
-    counted = 0
+    line, counted, end, in_list = 1, 0, 0, False
     while (start := _GAP.match(text, end).end()) < len(text):  # type: ignore[union-attr]
         line, counted = line + text.count("\n", counted, start), start
         if text[start] == ("]" if in_list else "["):
@@ -49,7 +47,7 @@ def _values(text: str) -> Iterator[tuple[int, Any]]:
             problem = f"This row is not valid JSON: {error.msg} (line {error.lineno}, column {error.colno})."
             raise Malformed(line, f"{problem} {mend or _MEND}") from None
         except RecursionError:
-            raise Malformed(line, _TOO_DEEP) from None
+            raise Malformed(line, TOO_DEEP) from None
         except KeyError as error:
             raise Malformed(line, f"'{error.args[0][:40]}' is there twice. Keep one of the two.") from None
         except ValueError:
@@ -74,9 +72,9 @@ def _number(text: str) -> float | str:
 
 def _check(value: Any, line: int, depth: int = 1) -> None:
     if isinstance(value, str) and re.search("[\ud800-\udfff]", value):
-        raise Malformed(line, "A \\u escape here is half of a character. Remove it.")
+        raise Malformed(line, HALF_CHARACTER)
     if isinstance(value, dict | list):
         if depth > MAX_DEPTH:
-            raise Malformed(line, _TOO_DEEP)
+            raise Malformed(line, TOO_DEEP)
         for member in (*value, *value.values()) if isinstance(value, dict) else value:
             _check(member, line, depth + 1)

@@ -4,7 +4,7 @@ import inspect
 import sys
 import traceback
 from importlib import import_module
-from importlib.metadata import entry_points
+from importlib.metadata import entry_points, version
 from pathlib import Path
 from types import ModuleType
 
@@ -12,6 +12,7 @@ from dynaeval.core import Game
 from dynaeval.core.seeds import digest
 from dynaeval.errors import InputError, suggest
 from dynaeval.files import read_text
+from dynaeval.games import textarena
 
 BUILT_IN = (
     "public-goods",
@@ -38,6 +39,8 @@ def find(name: str, folder: Path = Path()) -> type[Game]:
     path, colon, wanted = name.rpartition(".py:")
     if colon or name.endswith(".py"):
         return _game_in(_run_file(folder / (f"{path}.py" if colon else name)), name, wanted if colon else "")
+    if name.startswith(textarena.PREFIX):
+        return textarena.find(name)
     if name in BUILT_IN:
         return _game_in(import_module(f"dynaeval.games.{name.replace('-', '_')}"), name)
     for plugin in entry_points(group=PLUGINS, name=name):
@@ -57,7 +60,8 @@ def source_hash(game: type[Game]) -> str:
         file = Path(getattr(sys.modules.get(base.__module__), "__file__", None) or "")
         own_folder = file.parent.parent == Path(__file__).parent or file.name == "__init__.py"
         files |= set(file.parent.glob("*.py")) if own_folder else {file}
-    return digest(sorted(read_text(file) for file in files if file.is_file()))
+    library = version("textarena") if game.name.startswith(textarena.PREFIX) else ""
+    return digest(library, sorted(read_text(file) for file in files if file.is_file()))
 
 
 def _run_file(path: Path) -> ModuleType:

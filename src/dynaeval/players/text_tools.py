@@ -43,8 +43,12 @@ class TextTools:
         move = cast(Move[Any], _CallOrAnswer(request.move, request.tools))
         reply = await self.player.reply(replace(request, messages=[system, *turns], tools=(), move=move))
         text, calls = _read(reply.text, request.tools)
+        if not calls:
+            return replace(reply, text=text)
+        # No seat reads the reasoning, so that is where the reply stays on record as it was written.
+        reply = replace(reply, text="", reasoning=f"{reply.reasoning}\n{reply.text}".strip())
         if reply.stop != "complete":  # An unfinished call is not run, and its arguments are no answer.
-            return replace(reply, text="", reasoning=reply.reasoning + reply.text) if calls else reply
+            return reply
         calls = [replace(call, id=f"call_{len(request.messages)}_{n}") for n, call in enumerate(calls)]
         return replace(reply, text=text, calls=tuple(calls))
 

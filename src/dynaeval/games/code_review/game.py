@@ -55,7 +55,7 @@ class CodeReview(Game):
         "example": "One of the tests is:\n{example}",
         "names": "The tests also use {names}, which the code must define.",
         "write": "Write the function `{entry}`. Leave out tests and example calls.",
-        "review": "Review that draft. Is it correct for every input that the task allows?",
+        "review": "Check draft {round} of {rounds} against the task. Then approve it or send it back.",
         "revise": "Write draft {round} of {rounds}. Fix what the review rightly points out. "
         "If the code was already correct, give it again unchanged.",
         "approved": "The reviewer approved the draft.",
@@ -88,7 +88,7 @@ class CodeReview(Game):
             if number == self.rounds:
                 break
             table.relay(programmer, draft, code=True)
-            review = await table.ask(reviewer, table.prompt("review"), Review())
+            review = await table.ask(reviewer, table.prompt("review", round=number), Review())
             table.record(reviewer, forfeited=review is None)
             if review is None:
                 return self._forfeit(table, reviewer)

@@ -22,8 +22,8 @@ class Review(Text):
     @property
     def instruction(self) -> str:
         return (
-            "If the code has a fault, say what is wrong and how to fix it. "
-            f"If it is correct, reply with {answer(APPROVE)}."
+            "If it gives a wrong result for some input, say briefly what is wrong and how to fix it, "
+            f"and do not approve. If it is correct, reply with only {answer(APPROVE)}."
         )
 
     def read(self, reply: str, *, cut_off: bool = False) -> str:

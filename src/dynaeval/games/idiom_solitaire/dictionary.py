@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Mapping
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, Literal
 
@@ -23,10 +23,13 @@ class Dictionary:
     """Idioms, each with its pinyin or with "" if that is to be looked up."""
 
     def __init__(self, pinyin: Mapping[str, str], link: Link) -> None:
-        self._pinyin = {simplified(idiom): sounds for idiom, sounds in pinyin.items()}
+        self._pinyin = pinyin
         self._link = link
+        # Simplifying can spoil an idiom (颠乾倒坤 becomes 颠干倒坤), so that form is only its key.
+        self._spellings = {simplified(idiom): idiom for idiom in pinyin}
+        self._spellings |= {key: key for key in self._spellings if key in pinyin}
         self._starting: dict[str, list[str]] = defaultdict(list)
-        for idiom in sorted(self._pinyin):
+        for idiom in self._spellings.values():
             for start in self._edge(idiom, 0):
                 self._starting[start].append(idiom)
 
@@ -34,27 +37,27 @@ class Dictionary:
         return idiom in self._pinyin
 
     def spell(self, written: str) -> str:
-        """An idiom as the dictionary would have it: in simplified characters, without punctuation."""
+        """An idiom as the dictionary has it, or else in simplified characters without punctuation."""
         word = bare(written)
         # Taiwan's variants, such as 著 for 着, are also characters in their own right, so they come last.
-        spellings = (word, simplified(word), _converter("tw2s").convert(word))
-        return next((spelling for spelling in spellings if spelling in self), spellings[1])
+        keys = (simplified(word), simplified(_converter("tw2s").convert(word)))
+        return next((self._spellings[key] for key in keys if key in self._spellings), keys[0])
 
-    def ending(self, idiom: str) -> str:
-        """What the next idiom must start with: the last character, or its sound."""
-        return self._edge(idiom, -1)[-1]
+    def sound(self, idiom: str, place: int) -> str:
+        """The pinyin of one of an idiom's characters, without its tone."""
+        return _syllables(idiom, self._pinyin.get(idiom, ""))[place]
 
     def links(self, previous: str, idiom: str) -> bool:
-        return not set(self._edge(previous, -1)).isdisjoint(self._edge(idiom, 0))
+        return not self._edge(previous, -1).isdisjoint(self._edge(idiom, 0))
 
     def after(self, previous: str, used: Collection[str]) -> list[str]:
         """The idioms that may be played next."""
-        linked = (idiom for end in self._edge(previous, -1) for idiom in self._starting.get(end, ()))
-        return [idiom for idiom in dict.fromkeys(linked) if idiom not in used]
+        linked = {idiom for end in self._edge(previous, -1) for idiom in self._starting.get(end, ())}
+        return sorted(linked.difference(used))
 
     def openings(self, idiom: str) -> int:
         """How many idioms start as this one ends, used or not."""
-        return len(self._starting.get(self.ending(idiom), ()))
+        return max(len(self._starting.get(end, ())) for end in self._edge(idiom, -1))
 
     def is_fair(self, opener: str) -> bool:
         """Whether the first player can go on, but cannot win with that one move."""
@@ -62,11 +65,10 @@ class Dictionary:
         # Only the opener and the reply are used by then, so three openings always leave one.
         return bool(replies) and all(self.openings(r) > 2 or self.after(r, {opener, r}) for r in replies)
 
-    def _edge(self, idiom: str, end: int) -> tuple[str, ...]:
-        """The first or last character, with its sound if that links too."""
-        if self._link == "character":
-            return (idiom[end],)
-        return idiom[end], _syllables(idiom, self._pinyin.get(idiom, ""))[end]
+    def _edge(self, idiom: str, end: int) -> set[str]:
+        """The first or last character in both its forms, with its sound if that links too."""
+        sounds = [self.sound(idiom, end)] if self._link == "pinyin" else []
+        return {idiom[end], simplified(idiom)[end], *sounds}
 
 
 def read_words(path: Path) -> list[str]:
@@ -87,6 +89,7 @@ def bare(text: str) -> str:
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", text)))
 
 
+@lru_cache(maxsize=100_000)
 def simplified(text: str) -> str:
     return str(_converter("t2s").convert(text))
 
@@ -98,7 +101,7 @@ def _converter(name: str) -> Any:
     return OpenCC(name)
 
 
-@cache
+@lru_cache(maxsize=100_000)
 def _syllables(idiom: str, pinyin: str) -> list[str]:
     """An idiom's sounds without their tones."""
     if len(pinyin.split()) != len(idiom):

@@ -5,7 +5,7 @@ from itertools import cycle
 from pathlib import Path
 from random import Random
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, field_validator
 
 from dynaeval import datasets
 from dynaeval.core import (
@@ -47,7 +47,14 @@ class Idiom(Word):
 
 
 class Opener(BaseModel):
-    opener: str = Field(pattern=HAN.pattern)
+    opener: str
+
+    @field_validator("opener")
+    @classmethod
+    def _bare(cls, opener: str) -> str:
+        if not HAN.fullmatch(bare(opener)):
+            raise ValueError("expected one idiom in Chinese characters, and nothing else.")
+        return bare(opener)
 
 
 def dictionary_bot(request: Request) -> str:
@@ -69,16 +76,18 @@ class IdiomSolitaire(Game):
         Metric("hits", "Legal idioms played."),
     )
     prompts = {
-        "rules": "You are playing idiom solitaire (成语接龙) against one other player. You take turns to give "
-        "a Chinese idiom (成语). {link} It must be a real idiom, and none may be used twice. The player "
-        "who cannot go on loses, so an idiom whose ending is hard to follow is a strong move. "
-        "After {max_turns} idioms in all, the game is a draw.",
+        "rules": "You are playing idiom solitaire (成语接龙) against one other player. You take turns to "
+        "give a Chinese idiom (成语). {link} It must be a real idiom, which the referee looks up in a "
+        "dictionary, and none may be used twice. The player who gives no such idiom loses, so an idiom "
+        "whose ending is hard to follow is a strong move. After {max_turns} turns, the game is a draw.",
         "character": "Each idiom must start with the last character of the one before.",
         "pinyin": "Each idiom must start with the last character of the one before, or with another "
         "character that has the same pinyin. Tones do not matter.",
-        "opener": "The chain starts with {idiom}.",
+        "opener": "The referee opens with {idiom}, which now counts as used.",
         "played": "The other player gave {idiom}.",
-        "turn": "Your turn. Give a new idiom that starts with {start}.",
+        "character-turn": "Your turn. Give a different idiom, whose first character is {character}.",
+        "pinyin-turn": "Your turn. Give a different idiom, whose first character is {character} or is "
+        'pronounced "{sound}".',
         "appeal": "A player gave the expression below, which the game's dictionary lacks.\n{idiom}\n"
         "Is it an established Chinese idiom (成语), written correctly? An ordinary phrase, or one that was "
         "made up or altered to fit, is not.",
@@ -118,7 +127,7 @@ class IdiomSolitaire(Game):
             notes.append(f"Left out {left_out} of {len(openers.items)} openers, which {unfair}.")
         if name == "starter":
             notes.append("The starter dictionary lacks most real idioms: use it only to try the game.")
-        sources = [source for part in (openers, idioms, *extras) for source in part.sources]
+        sources = [*openers.sources, *(source for words in (idioms, *extras) for source in words.sources)]
         return Dataset(items, sources, shared=dictionary, notes=notes)
 
     async def play(self, table: Table) -> str:
@@ -132,8 +141,8 @@ class IdiomSolitaire(Game):
             if not legal and not table.has_judge:
                 table.record(seat, lost=True)  # Asking would only force it to foul.
                 return "dead-end"
-            start = dict.fromkeys((chain[-1][-1], dictionary.ending(chain[-1])))
-            prompt = table.prompt("turn", start=" or the sound ".join(start), legal=legal)
+            sound = dictionary.sound(chain[-1], -1) if self.link == "pinyin" else ""
+            prompt = table.prompt(f"{self.link}-turn", character=chain[-1][-1], sound=sound, legal=legal)
             idiom = await table.ask(seat, prompt, Idiom(limit=20), check=check)
             if idiom is None:
                 table.record(seat, lost=True)
@@ -155,7 +164,7 @@ async def _check(table: Table, chain: list[str], refused: set[str], written: str
     if idiom in chain:
         raise Foul(f"{idiom} has already been used.")
     if not dictionary.links(chain[-1], idiom):
-        raise Foul(f"{idiom} does not start with {dictionary.ending(chain[-1])}.")
+        raise Foul(f"{idiom} starts with {idiom[0]}, which does not link to {chain[-1][-1]}.")
     if idiom in dictionary:
         return
     appeal = table.prompt("appeal", idiom=table.quote(idiom))

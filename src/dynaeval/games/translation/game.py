@@ -51,17 +51,19 @@ class Translation(Game):
         ),
     )
     criteria = {
-        "rating": "How good is the translation that this player wrote: is it complete, faithful to the source, "
-        "and natural? 1 to 2: missing, or in the wrong language. 3 to 4: much of the meaning is lost. "
-        "5 to 6: the main points, with real errors. 7 to 8: faithful, with small faults. 9 to 10: fit to publish."
+        "rating": "How good is the translation that this player wrote: is it complete, faithful to the "
+        "source, and natural? 1 to 2: missing, or in the wrong language. 3 to 4: much of the meaning is "
+        "lost. 5 to 6: the main points, with real errors. 7 to 8: faithful, with small faults. "
+        "9 to 10: fit to publish."
     }
     prompts = {
-        "translate": "Here is a text in {source_language}:\n\n{source}\n\n"
-        "Translate it into {target_language}. Give only the complete {target_language} translation, with no notes.",
+        "translate": "Here is a text in {source_language}:\n\n{source}\n\nTranslate it into "
+        "{target_language}. Give only the complete {target_language} translation, with no notes.",
         "proofread": "Here is a text in {source_language}:\n\n{source}\n\n"
         "Another player translated it into {target_language}:\n\n{draft}\n\n"
-        "Proofread that translation: correct its errors and omissions, and keep what is right. Give only the "
-        'complete {target_language} text, even if you change nothing, with no notes and no ">" marks.',
+        "Proofread that translation: correct its errors and omissions, and keep what is right. Write out "
+        "the complete {target_language} text once, even if you change nothing. Add no notes, do not repeat "
+        "the draft beside it, and leave out the marks that quote the draft.",
         "again": "Check your text against the source once more. "
         "Give only the complete {target_language} text, even if you change nothing.",
         "no-draft": "The translator forfeited, so there is no draft to proofread.",

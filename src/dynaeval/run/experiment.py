@@ -1,0 +1,138 @@
+"""An experiment as a user writes it."""
+
+from collections.abc import Iterable
+from typing import Annotated, Any, Literal
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainSerializer,
+    model_validator,
+)
+from pydantic.json_schema import SkipJsonSchema
+
+from dynaeval.core.game import Game
+from dynaeval.players import Settings
+
+MAX_TRIALS = 1_000_000
+
+
+def _check_name(name: str) -> str:
+    if not (name.strip() == name and 0 < len(name) <= 200 and name.isprintable()):
+        raise ValueError("A name is 1 to 200 printable characters, with no space at either end.")
+    return name
+
+
+def _listed(value: Any) -> Any:
+    return value if isinstance(value, list | tuple) or value is None else [value]
+
+
+def _named(models: Any) -> Any:
+    """A list of addresses is as good as a mapping: each is named by its last part."""
+    if not (isinstance(models, list | tuple) and all(isinstance(address, str) for address in models)):
+        return models
+    named: dict[str, str] = {}
+    for address in models:
+        short = address if address.startswith("bot/") else address.rstrip("/").rpartition("/")[2]
+        named[numbered(short, named)] = address
+    return named
+
+
+def numbered(name: str, taken: Iterable[str]) -> str:
+    """The name, with the first number that makes it free if it is taken."""
+    taken = set(taken)
+    candidates = (name, *(f"{name}-{number}" for number in range(2, len(taken) + 2)))
+    return next(candidate for candidate in candidates if candidate not in taken)
+
+
+Name = Annotated[str, AfterValidator(_check_name)]
+Player = Annotated[
+    Settings,
+    BeforeValidator(lambda value: value, json_schema_input_type=str | Settings),
+    PlainSerializer(Settings.public),
+]
+Players = Annotated[list[Player], Field(min_length=1)]
+Wording = dict[str, str]
+
+
+class Sampling(BaseModel):
+    """What an experiment sets for all of its games, and each game may set for itself."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, hide_input_in_errors=True)
+
+    trials: Annotated[int, Field(ge=1, le=MAX_TRIALS)] | Literal["auto"] = Field(
+        10, description="Trials of a game, or auto to play until every comparison is settled."
+    )
+    max_trials: int = Field(500, ge=1, le=MAX_TRIALS, description="The ceiling for auto.")
+    repeats: int = Field(1, ge=1, le=1000, description="Plays of each seating within a trial.")
+    margin: float | None = Field(
+        None, ge=0, description="A difference too small to matter, in the primary metric's units."
+    )
+    retries: int = Field(2, ge=0, le=20, description="Re-asks after a foul.")
+
+
+class Entry(Sampling):
+    """A game to play. Keys other than these are the game's parameters."""
+
+    model_config = ConfigDict(extra="allow")
+
+    game: Annotated[
+        str | SkipJsonSchema[type[Game]], PlainSerializer(lambda game: getattr(game, "name", game))
+    ] = Field(description="A built-in name, a plugin's name, or a path to a .py or .yaml game.")
+    name: Name | None = Field(None, description="A label. By default the game's name, numbered on a clash.")
+    against: Annotated[Players | list[Players] | None, BeforeValidator(_listed)] = Field(
+        None, description="Fixed counterparts, who are not scored. A list of lists gives alternative tables."
+    )
+    role: str | None = Field(None, description="With against, the one role that the models take.")
+    perturb: Annotated[list[str], BeforeValidator(_listed)] = Field(
+        [], description="Kinds of trouble. Each trial is played clean, and once under each."
+    )
+    prompts: Wording | Annotated[list[Wording], Field(min_length=1)] = Field(
+        {}, description="Rewords the game's prompts, by name. A list gives alternative wordings."
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_name(cls, value: Any) -> Any:
+        return {"game": value} if isinstance(value, str | type) else value
+
+    @property
+    def tables(self) -> list[list[Settings]]:
+        against: Any = self.against or []
+        return [against] if against and isinstance(against[0], Settings) else against
+
+    @property
+    def wordings(self) -> list[Wording]:
+        return self.prompts if isinstance(self.prompts, list) else [self.prompts]
+
+
+class Experiment(Sampling):
+    """Which models play which games, and how often."""
+
+    seed: int = Field(0, description="Draws the items, the seatings and the games' own chance.")
+    models: Annotated[dict[Name, Player], BeforeValidator(_named)] = Field(
+        min_length=1, max_length=100, description="Each model's name, with its address or its settings."
+    )
+    judge: Player | Players | None = Field(None, description="A model that rates every seat, or a panel.")
+    games: list[Annotated[Entry, BeforeValidator(lambda value: value, json_schema_input_type=str | Entry)]] = (
+        Field(min_length=1, max_length=1000, description="The games to play.")
+    )
+    sandbox: Literal["auto", "none"] = Field("auto", description="none runs model-written code unconfined.")
+    budget: float | None = Field(None, ge=0, description="USD for the whole run, which pauses there.")
+    patience: float = Field(20, ge=0, description="Seconds that an outage may last before the run pauses.")
+
+    @property
+    def panel(self) -> list[Settings]:
+        return [self.judge] if isinstance(self.judge, Settings) else self.judge or []
+
+    def sampling(self, entry: Entry) -> Sampling:
+        """The settings in force for one game."""
+        return Sampling.model_construct(
+            **{
+                name: getattr(entry if name in entry.model_fields_set else self, name)
+                for name in Sampling.model_fields
+            }
+        )

@@ -1,0 +1,75 @@
+"""Everyone who takes part in a run, each under one name."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from dynaeval.core.bots import Bot, random_bot
+from dynaeval.core.game import Game
+from dynaeval.core.seeds import digest
+from dynaeval.errors import InputError, suggest
+from dynaeval.files import Document, Place
+from dynaeval.players import Settings
+from dynaeval.run.experiment import numbered
+from dynaeval.store import PlayerRecord
+
+
+@dataclass
+class Entrant:
+    """A player or a judge, and the `place` in the `document` that describes it."""
+
+    settings: Settings
+    record: PlayerRecord
+    document: Document
+    place: Place
+
+    @property
+    def name(self) -> str:
+        return self.record.name
+
+    def error(self, message: str) -> InputError:
+        return self.document.error(self.place, message)
+
+    def bot(self, game: Game | None = None) -> Bot | None:
+        """The script that this entrant follows in a game, or as a judge. None if it is not a bot."""
+        if self.settings.kind != "bot":
+            return None
+        bots = {"random": random_bot, **(game.bots if game else {})}
+        if self.settings.name not in bots:
+            mend = suggest(self.settings.model, [f"bot/{name}" for name in bots])
+            raise self.error(f"{game.name if game else 'A judge'} has no {self.settings.model}. {mend}")
+        return bots[self.settings.name]
+
+
+class Roster:
+    """Files that players name are looked for in `folder`."""
+
+    def __init__(self, document: Document, folder: Path) -> None:
+        self.players: dict[str, Entrant] = {}
+        self.panel: list[Entrant] = []
+        self._document = document
+        self._folder = folder
+
+    def add(self, name: str, settings: Settings, place: Place) -> str:
+        """Enters a player, and gives its name: `name`, numbered if another player has it."""
+        name = numbered(name, (n for n, other in self.players.items() if other.settings != settings))
+        self.players.setdefault(name, self._entrant(name, settings, place, name))
+        return name
+
+    def add_panel(self, judges: Sequence[Settings], earlier: Sequence[PlayerRecord] = ()) -> None:
+        """Enters the judges. One that has rated this run `earlier` keeps its name."""
+        names = {judge.id: judge.name for judge in earlier}
+        for number, settings in enumerate(judges):
+            place = ("judge", number) if len(judges) > 1 else ("judge",)
+            judge = self._entrant(f"judge:{settings.model}", settings, place)
+            if any(other.record.id == judge.record.id for other in self.panel):
+                raise judge.error("this judge is on the panel already. Remove it, or change its settings.")
+            judge.bot()
+            free = numbered(judge.name, [*names.values(), *self.players])
+            judge.record.name = names.setdefault(judge.record.id, free)
+            self.panel.append(judge)
+
+    def _entrant(self, name: str, settings: Settings, place: Place, *identity: str) -> Entrant:
+        fingerprint = digest(*identity, sorted(settings.fingerprint(self._folder).items()))
+        record = PlayerRecord(name, settings.kind, fingerprint, settings.public(), settings.identities)
+        return Entrant(settings, record, self._document, place)
