@@ -1,0 +1,53 @@
+"""What every game must do, tested with scripted players."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from dynaeval.errors import DynaevalError, InputError
+from dynaeval.testing import fairness, purity, soundness
+from dynaeval.testing.bench import Bench
+from dynaeval.testing.playing import Given
+from dynaeval.testing.watching import described
+
+# Each check yields the faults that it finds. Beside it stands what holds if there are none.
+_CHECKS = {
+    soundness.ends: "Every match of legal moves ends.",
+    soundness.fouls: "It survives players that foul.",
+    soundness.scores: "Scores are finite and within their bounds.",
+    purity.replays: "Matches replay identically.",
+    purity.randomness: "It uses no global randomness.",
+    purity.clock: "It does not read the clock.",
+    fairness.forfeits: "Forfeits do not pay.",
+    fairness.anonymity: "No seat or judge learns who plays.",
+    fairness.quoting: "No seat can pose as the referee.",
+}
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One check's verdict. Its message says what held, or what went wrong and how to mend it."""
+
+    name: str
+    passed: bool
+    message: str
+
+
+def check(game: Given, folder: Path = Path()) -> list[Finding]:
+    """Tests a game with bots: a name, a path from `folder`, a class, or an instance with its parameters.
+
+    If no match ends, only the checks that say why are listed. Raises `InputError` if the game, its data or
+    the sandbox that it needs cannot be had.
+    """
+    try:
+        bench = Bench(game, Path(folder))
+    except DynaevalError:
+        raise
+    except Exception as error:
+        raise InputError(f"The game cannot be set up: {described(error)}.") from None
+    played = bench.survey()
+    findings = []
+    for test, held in _CHECKS.items():
+        fault = next(test(bench, played), None)
+        findings.append(Finding(test.__name__, fault is None, fault or held))
+    tested = any(outcome.result for outcome in played.values())
+    return [finding for finding in findings if tested or not finding.passed]
