@@ -36,13 +36,16 @@ def _parse(report: Report, condition: str) -> tuple[str, str, bool]:
             better, other = (left, right) if operator[0] == ">" else (right, left)
             return better, other, operator.endswith("=")
     if len(readings) != 1 or not all(readings[0]):
-        raise InputError(f"Cannot read --require '{condition}'. Write it as \"new > old\" or \"new >= old\".")
+        raise InputError(f'Cannot read --require \'{condition}\'. Write it as "new > old" or "new >= old".')
     unknown = next(name for name in readings[0][::2] if name not in models)
-    raise InputError(f"--require '{condition}': no scored model is named '{unknown}'. {suggest(unknown, models)}")
+    raise InputError(
+        f"--require '{condition}': no scored model is named '{unknown}'. {suggest(unknown, models)}"
+    )
 
 
 def _check(report: Report, better: str, other: str, or_equal: bool) -> Check:
-    faults, reasons = [], []
+    faults: list[str] = []
+    reasons: list[str] = []
     if report.state != "finished" or any(game.ended < game.matches for game in report.games):
         faults.append("the run is not finished")
     for game in report.games:

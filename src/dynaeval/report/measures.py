@@ -9,7 +9,7 @@ import numpy as np
 
 from dynaeval.core.metrics import Metric
 from dynaeval.report.model import Box, Estimate, Method
-from dynaeval.report.seats import COUNTS, KNOWN, LOST, OPEN, TOTAL
+from dynaeval.report.seats import COUNTS, ENDED, KNOWN, LOST, OPEN, TOTAL
 from dynaeval.stats.bootstrap import of_sums
 from dynaeval.stats.corpus import STATISTICS
 from dynaeval.stats.evidence import (
@@ -23,7 +23,7 @@ from dynaeval.stats.evidence import (
     difference_bounds,
     of_mean,
 )
-from dynaeval.stats.verdicts import Verdict, decide, pair_alpha, rank_ranges
+from dynaeval.stats.verdicts import Verdict, decide, more_trials, pair_alpha, rank_ranges
 from dynaeval.store import GameRecord
 
 PER_ITEM = "item_"
@@ -87,7 +87,9 @@ class Sample:
             if len(set(self.groups)) == 1:
                 return Student(self.value, 0, 1)
             # No resample differs, which says nothing of items that were not drawn. The bounds do.
-            return of_mean(np.full(len(self.values), self.value), self.bounds, sequential=sequential, alpha=alpha)
+            return of_mean(
+                np.full(len(self.values), self.value), self.bounds, sequential=sequential, alpha=alpha
+            )
         return of_mean(self.values, self.bounds, sequential=sequential, alpha=alpha)
 
     def _corpus(self, sums: Array) -> Array:
@@ -97,23 +99,40 @@ class Sample:
 
 @dataclass(frozen=True)
 class Contrast:
-    """One side minus another. `extremes` is its range over all values that lost scores might have had."""
+    """One side minus another, from `played` trials, scored or not.
+
+    `extremes` is its range over all values that lost scores might have had.
+    """
 
     sample: Sample
     evidence: Evidence
-    extremes: Bounds | None
+    played: int
+    extremes: Bounds | None = None
 
     def estimate(self) -> Estimate:
         return estimate(self.sample.value, self.evidence, len(self.sample.values))
 
+    @cached_property
     def verdict(self) -> Verdict:
         metric = self.sample.metric
         return decide(self.evidence, metric.margin, higher=metric.better == "higher", extremes=self.extremes)
 
+    @property
+    def withheld(self) -> bool:
+        """Whether only the lost scores stand in the way of a verdict."""
+        return self.verdict == "undecided" != replace(self, extremes=None).verdict
+
+    def more_trials(self) -> int | None:
+        """About how many more would settle it. A run that is extended is tested sequentially."""
+        if self.verdict != "undecided" or self.withheld:
+            return None
+        evidence = self.sample.evidence(sequential=True, alpha=self.evidence.alpha)
+        return more_trials(evidence, self.sample.metric.margin, self.played)
+
 
 @dataclass(frozen=True)
 class Measure:
-    """One metric of one role. `tally` is by model, opponent and trial, with one opponent unless head to head."""
+    """One metric of one role. `tally` is by model, opponent (one, unless head to head) and trial."""
 
     metric: Metric
     tally: Array
@@ -130,9 +149,6 @@ class Measure:
 
     def until(self, trials: int) -> "Measure":
         return replace(self, tally=self.tally[:, :, :trials], groups=self.groups[:trials])
-
-    def pairs(self) -> list[tuple[int, int]]:
-        return list(combinations(range(len(self.tally)), 2))
 
     def own(self, model: int) -> Array:
         """A model's sums by trial, over all its opponents."""
@@ -160,7 +176,9 @@ class Measure:
         if not len(values):
             return None
         low, q1, median, q3, high = np.quantile(values, [0, 0.25, 0.5, 0.75, 1])
-        return Box(min=low, q1=q1, median=median, q3=q3, max=high, sd=deviation(values) if values[1:].size else None)
+        return Box(
+            min=low, q1=q1, median=median, q3=q3, max=high, sd=deviation(values) if values[1:].size else None
+        )
 
     def sides(self, a: int, b: int) -> tuple[Array, Array]:
         """The sums that compare two models: head to head, only those of their matches with each other."""
@@ -170,28 +188,32 @@ class Measure:
     def compare(self, a: int, b: int) -> Contrast:
         return self.contrast(*self.sides(a, b), alpha=pair_alpha(len(self.tally)))
 
-    def verdicts(self) -> list[tuple[int, int, Verdict]]:
-        return [(a, b, self.compare(a, b).verdict()) for a, b in self.pairs()]
+    @cached_property
+    def contrasts(self) -> dict[tuple[int, int], Contrast]:
+        return {(a, b): self.compare(a, b) for a, b in combinations(range(len(self.tally)), 2)}
 
     def ranks(self) -> list[tuple[int, int]]:
-        return rank_ranges(len(self.tally), self.verdicts())
+        return rank_ranges(len(self.tally), ((*pair, c.verdict) for pair, c in self.contrasts.items()))
 
     def contrast(self, a: Array, b: Array, alpha: float = ALPHA) -> Contrast:
         """Pairs the trials that both sides have scored, up to the first that either has yet to end."""
         ordered = _in_order(a + b)
         sample = self._sample(ordered & (a[:, KNOWN] * b[:, KNOWN] > 0), a, b)
         evidence = sample.evidence(sequential=self.sequential, alpha=alpha)
-        if not (len(sample.values) and (a[:, LOST] + b[:, LOST])[ordered].any()):
-            return Contrast(sample, evidence, None)
         due = ordered & (a[:, KNOWN] + a[:, LOST] > 0) & (b[:, KNOWN] + b[:, LOST] > 0)
+        played = int((ordered & (a[:, ENDED] * b[:, ENDED] > 0)).sum())
+        if not (len(sample.values) and (a[:, LOST] + b[:, LOST])[due].any()):
+            return Contrast(sample, evidence, played)
         least, most = self._extremes(a[due], b[due]) + sample.value - sample.values.mean()
-        return Contrast(sample, evidence, (float(least), float(most)))
+        return Contrast(sample, evidence, played, (float(least), float(most)))
 
     def _extremes(self, a: Array, b: Array) -> Array:
         """Without bounds, the worst and the best values are those that were seen."""
         seen = np.concatenate([_means(side[side[:, KNOWN] > 0], TOTAL) for side in (a, b)])
         fills = np.array(self.metric.bounds or (seen.min(), seen.max()))[:, None]
-        filled = [((s[:, TOTAL] + s[:, LOST] * fills) / (s[:, KNOWN] + s[:, LOST])).mean(axis=1) for s in (a, b)]
+        filled = [
+            ((s[:, TOTAL] + s[:, LOST] * fills) / (s[:, KNOWN] + s[:, LOST])).mean(axis=1) for s in (a, b)
+        ]
         return np.asarray(filled[0] - filled[1][::-1])
 
     def _sample(self, trials: Array, *sides: Array) -> Sample:

@@ -1,4 +1,4 @@
-"""The one result model. Every rendering shows these numbers and computes none. docs/report.md explains them."""
+"""The one result model. Every rendering shows these numbers and computes none. See docs/report.md."""
 
 from typing import Any, Literal
 
@@ -27,7 +27,7 @@ class Estimate(Part):
 class Sentence(Part):
     """A conclusion in plain words. A `verdict` is covered by the 5% promise; a `finding` is exploratory."""
 
-    kind: Literal["verdict", "finding", "warning"]
+    kind: Literal["verdict", "finding", "note", "warning"]
     text: str
 
 
@@ -121,18 +121,27 @@ class Point(Estimate):
 
 
 class Progress(Part):
-    """A metric by round. With `feedback`, `points` are the work's quality and `gains` its rise since round 1."""
+    """A metric by round, with at most 20 of them.
+
+    With `feedback`, `points` are the work's quality and `gains` its rise since round 1. `shows` names what
+    the points measure, to `digits` decimals.
+    """
 
     model: str
     role: str
     metric: str
+    shows: str
+    digits: int
     feedback: Literal["gets", "gives"] | None
     points: list[Point]
     gains: list[Point]
 
 
 class Passes(Part):
-    """The chance that any of `k` repeats passes (pass@k), and that all do (pass^k). No `round` is the end."""
+    """The chance that any of `k` repeats passes (pass@k), and that all do (pass^k). No `round` is the end.
+
+    For a role that gives feedback, it is the partner's work that passes.
+    """
 
     model: str
     role: str
@@ -156,10 +165,16 @@ class Standing(Part):
 
 
 class Interaction(Part):
-    """Static against interactive. `gains` compares what each pair of models gained."""
+    """Static against interactive, on the scale of `Progress`. `gains` compares what each pair gained.
+
+    `order` is `reversed` if a pair surely changed places, `same` if every pair surely kept them, and
+    `shifted` if neither is sure but some model surely gained more than another.
+    """
 
     role: str
     metric: str
+    shows: str
+    digits: int
     standings: list[Standing]
     gains: list[Comparison]
     reversed: list[tuple[str, str]]  # the better one before feedback, and the better one after
@@ -177,7 +192,7 @@ class Trace(Part):
 
 
 class Drop(Part):
-    """How much worse a perturbation made the primary metric, and how the trouble was handled where it was met."""
+    """How much worse a perturbation made the primary metric, and how the trouble was handled."""
 
     model: str
     role: str
@@ -220,7 +235,7 @@ class Fouls(Part):
 
 
 class Ending(Part):
-    """Matches that ended one way, by the players in them. `example` is the id of the first, and `note` its."""
+    """Matches that ended one way, by the players in them. `example` and `note` are of the first."""
 
     status: Literal["finished", "unscored", "dropped"]
     ending: str
@@ -252,7 +267,10 @@ class Variant(Part):
 
 
 class Robustness(Part):
-    """One verdict, tested again under each judge, table of counterparts or wording alone."""
+    """One verdict, tested again under each judge, table of counterparts or wording alone.
+
+    It `holds` if all of them give it, and `reverses` if two of the verdicts contradict each other.
+    """
 
     a: str
     b: str
@@ -276,7 +294,10 @@ class Card(Part):
 
 
 class GameReport(Part):
-    """One game. `trials` and `matches` count those planned, and `models` is in the experiment's order."""
+    """One game. `trials` and `matches` count those planned, and `models` is in the experiment's order.
+
+    `items` is the dataset's size. `notes` has the methods, and the data's credits and signatures.
+    """
 
     name: str
     game: str
@@ -287,12 +308,16 @@ class GameReport(Part):
     trials: int
     matches: int
     ended: int
+    missing_ratings: int
+    items: int | None
     repeats: int
+    auto: bool
     sequential: bool
     stop: Literal["settled", "max-trials", "items"] | None
     primary: dict[str, str]
     summary: str = ""
     conclusions: list[Sentence] = []
+    notes: list[str] = []
     metrics: list[MetricInfo]
     scores: list[Score]
     comparisons: list[Comparison]
@@ -312,6 +337,9 @@ class GameReport(Part):
 
     def metric(self, role: str, name: str) -> MetricInfo:
         return next(metric for metric in self.metrics if (metric.role, metric.name) == (role, name))
+
+    def compared(self, role: str, metric: str, condition: str = "clean") -> list[Comparison]:
+        return [c for c in self.comparisons if (c.role, c.metric, c.condition) == (role, metric, condition)]
 
     def ranked(self, role: str, metric: str, condition: str = "clean") -> list[Score]:
         """One metric's scores, best first: by the verdicts, and then by value."""

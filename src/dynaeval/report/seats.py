@@ -12,9 +12,10 @@ from dynaeval.core.results import Conduct, Result, SeatResult
 from dynaeval.stats.evidence import Array
 from dynaeval.store import GameRecord, Rating, Slot
 
-TOTAL, KNOWN, LOST, OPEN = range(4)
-COUNTS = slice(4, None)
-"""The last axis of a tally: the sum of the scores; how many are known, lost and yet to come; corpus counts."""
+TOTAL, KNOWN, LOST, OPEN, ENDED = range(5)
+COUNTS = slice(5, None)
+"""The last axis of a tally: the sum of the scores; how many are known, lost and yet to come; how many
+seats are done with, scored or not; and corpus counts."""
 
 _STATUS = {None: 0, "finished": 1, "unscored": 2, "dropped": 3}
 _UNPLAYED = SeatResult("", "", Conduct())
@@ -33,11 +34,14 @@ class Column:
 class Seats:
     """One row for each scored seat of each planned match. Trials are counted from `first`.
 
-    `model` and `partner` (the other seat of two) are places in `players`, which starts with the models.
+    `model` and `partner` are places in `players`, which starts with the models. The partner is the other
+    scored seat, or else the other seat, of two.
     Seats share a `seating` if they differ only in their repeat.
     """
 
-    def __init__(self, game: GameRecord, matches: Iterable[tuple[Slot, Result | None]], first: int = 0) -> None:
+    def __init__(
+        self, game: GameRecord, matches: Iterable[tuple[Slot, Result | None]], first: int = 0
+    ) -> None:
         self.game = game
         self._names = list(dict.fromkeys(metric.name for metric in game.metrics))
         self._rows: dict[tuple[str, str], int] = {}
@@ -48,7 +52,9 @@ class Seats:
 
     def _read(self, matches: Iterable[tuple[Slot, Result | None]], first: int) -> None:
         game, names, rated = self.game, self._names, not self.game.criteria.keys().isdisjoint(self._names)
-        players, conditions, seatings, groups = (_numbering(n) for n in (game.models, game.conditions, (), ()))
+        players, conditions, seatings, groups = (
+            _numbering(n) for n in (game.models, game.conditions, (), ())
+        )
         facts: list[int] = []
         scores: list[float | None] = []
         row = 0
@@ -57,11 +63,14 @@ class Seats:
             trial, table, wording, seated = slot.trial - first, slot.table, slot.wording, slot.players
             condition = conditions[slot.condition]
             group = groups[trial if slot.group is None else slot.group]
-            for place in slot.scored:
+            for number, place in enumerate(slot.scored):
+                partner = slot.scored[number - 1] if len(slot.scored) > 1 else place - 1
                 seat = result.seats[place] if result else _UNPLAYED
-                seating = seatings[trial, condition, table, wording, seated, place] if game.repeats > 1 else row
+                seating = (
+                    seatings[trial, condition, table, wording, seated, place] if game.repeats > 1 else row
+                )
                 facts += (trial, group, condition, table, wording, seating, place, status)
-                facts += (players[seated[place]], players[seated[place - 1]], seat.conduct.characters)
+                facts += (players[seated[place]], players[seated[partner]], seat.conduct.characters)
                 scores += map(seat.scores.get, names)
                 for name, course in seat.rounds.items():
                     self._rounds[name][row] = tuple(course)
@@ -107,21 +116,37 @@ class Seats:
         given = np.array([self.ratings[criterion].get(rater, absent) for rater in raters] or [absent])
         finished = self._status == _STATUS["finished"]
         known = np.isfinite(given) & finished
-        values = np.where(known, given, 0).sum(axis=0) / np.where(known.any(axis=0), known.sum(axis=0), np.nan)
+        values = np.where(known, given, 0).sum(axis=0) / np.where(
+            known.any(axis=0), known.sum(axis=0), np.nan
+        )
         played = self.column(values)
         waiting = finished & np.isnan(given).any(axis=0) & (not final)
         return Column(values, played.lost + finished * (1 - known.mean(axis=0)), played.open | waiting)
 
-    def rounds(self, name: str) -> Array:
-        """A metric's course: a row for each seat and a column for each round."""
-        return self._matrix(self._rounds.get(name, {}))
+    def rounds(self, name: str, *, carried: bool = False) -> Array:
+        """A metric's course: a row for each seat and a column for each round.
+
+        If `carried`, a course that ended early stays at its last value.
+        """
+        courses = self._rounds.get(name, {})
+        if carried:
+            longest = max(map(len, courses.values()), default=0)
+            courses = {row: [*c, *[c[-1]] * (longest - len(c))] for row, c in courses.items()}
+        return self._matrix(courses)
+
+    def missing(self, raters: Sequence[str], *, final: bool) -> int:
+        """How many of these raters' ratings failed or, if `final`, were never given."""
+        absent = np.full(len(self.trial), np.nan)
+        given = np.array([by.get(rater, absent) for by in self.ratings.values() for rater in raters])
+        failed = ~np.isfinite(given) if final else np.isinf(given)
+        return int((failed & (self._status == _STATUS["finished"])).sum()) if given.size else 0
 
     def tally(self, column: Column, rows: Array, *, partners: int = 1) -> Array:
-        """Sums of the chosen rows, by model, partner and trial. With `partners` 1, they are not told apart."""
+        """Sums of the chosen rows, by model, partner and trial. With `partners` 1, they are pooled."""
         rows = np.flatnonzero(rows)
         values, lost = column.values[rows], column.lost[rows]
         known = np.where(np.isnan(values), 0, 1.0 - lost)
-        parts = [np.where(known, values * known, 0), known, lost, column.open[rows]]
+        parts = [np.where(known, values * known, 0), known, lost, column.open[rows], ~column.open[rows]]
         if column.counts is not None:
             parts += list(column.counts[rows].T * known)
         shape = (len(self.game.models), partners, self.trials)

@@ -65,5 +65,5 @@ class Stopper:
             # A role that is never scored, like the reviewer of a single draft, must not hold up the others.
             return len(measure.groups) >= FIRST_LOOK
         if (role, a, b) not in self._decided:
-            self._decided[role, a, b] = measure.compare(a, b).verdict() != "undecided"
+            self._decided[role, a, b] = measure.compare(a, b).verdict != "undecided"
         return self._decided[role, a, b]

@@ -20,7 +20,6 @@ class Study:
     sequential: bool
     final: bool
     _columns: dict[str, Column] = field(default_factory=dict)
-    _rounds: dict[str, Array] = field(default_factory=dict)
 
     @property
     def game(self) -> GameRecord:
@@ -34,19 +33,17 @@ class Study:
     def primaries(self) -> dict[str, Metric]:
         return {role: metric for role, metric in self.metrics() if metric.primary}
 
+    def is_rated(self, name: str) -> bool:
+        return bool(self.panel) and name in self.game.criteria
+
     def column(self, name: str) -> Column:
         if name not in self._columns:
-            if name in self.game.criteria:
+            if self.is_rated(name):
                 self._columns[name] = self.seats.rated(name, self.panel, final=self.final)
             else:
                 declared = any(metric.name == name for metric in self.game.metrics)
                 self._columns[name] = self.seats.scores(name if declared else name.removeprefix(PER_ITEM))
         return self._columns[name]
-
-    def rounds(self, name: str) -> Array:
-        if name not in self._rounds:
-            self._rounds[name] = self.seats.rounds(name)
-        return self._rounds[name]
 
     def measure(
         self,
@@ -57,7 +54,7 @@ class Study:
         column: Column | None = None,
         only: Array | bool = True,
     ) -> Measure:
-        """A metric's own scores, or another `column` on its scale, in all of a role's seats or `only` some."""
+        """A metric's own scores, or another `column` on its scale, in a role's seats or `only` some."""
         seats = self.seats
         opponents = len(self.game.models) if self.game.design == "pairs" else 1
         rows = seats.holding(role, condition) & only

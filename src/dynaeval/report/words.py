@@ -2,18 +2,21 @@
 
 import math
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from dynaeval.report.model import Comparison, Estimate
+from dynaeval.stats.verdicts import Verdict
 
 MISSING = "–"
 _LISTED = 6
 
 
-def digits_for(values: Iterable[float]) -> int:
-    """The decimals that give the largest of these values three significant digits."""
-    largest = max(map(abs, values), default=0) or 1
-    return 0 if largest >= 1000 else max(1, 2 - math.floor(math.log10(largest)))
+def digits_for(estimates: Sequence[Estimate], bounds: tuple[float, float] | None = None) -> int:
+    """The decimals that give the scale three significant digits, and keep every interval's ends apart."""
+    scale = max((abs(value or 0) for value in bounds or (e.value for e in estimates)), default=0) or 1
+    digits = 0 if scale >= 1000 else max(1, 2 - math.floor(math.log10(scale) + (scale < 1 and not bounds)))
+    narrowest = min(filter(None, ((e.high or 0) - (e.low or 0) for e in estimates)), default=scale)
+    return max(digits, min(digits + 2, -math.floor(math.log10(narrowest / 2))))
 
 
 def number(value: float | None, digits: int, *, signed: bool = False) -> str:
@@ -27,6 +30,8 @@ def number(value: float | None, digits: int, *, signed: bool = False) -> str:
 def span(low: float | None, high: float | None, digits: int) -> str:
     if low is None or high is None:
         return "no interval"
+    if low == high:
+        return "no spread"
     if (low > 0 and not round(low, digits)) or (high < 0 and not round(high, digits)):
         digits += 1  # An end that rounds to 0 would hide that the interval leaves 0 out.
     return f"{number(low, digits)} to {number(high, digits)}"
@@ -47,12 +52,35 @@ def gap(pair: Comparison, first: str | None = None) -> Estimate:
     return Estimate(value=ends[0], low=ends[1], high=ends[2], n=pair.n)
 
 
+def outcome(verdict: Verdict, a: str, b: str) -> str:
+    """A verdict, with the winner's name in it."""
+    return {"a-better": f"{a} better", "b-better": f"{b} better"}.get(verdict, verdict)
+
+
+def winner(pair: Comparison) -> tuple[str, str] | None:
+    """The better model and the worse, if that is settled."""
+    return {"a-better": (pair.a, pair.b), "b-better": (pair.b, pair.a)}.get(pair.verdict)
+
+
+def excludes_zero(estimate: Estimate) -> bool:
+    return (estimate.low or 0) > 0 or (estimate.high or 0) < 0
+
+
+def percent(share: float | None) -> str:
+    return MISSING if share is None else "under 1%" if 0 < share < 0.005 else f"{share:.0%}"
+
+
 def difference(pair: Comparison, digits: int, first: str | None = None) -> str:
     return ranged(gap(pair, first), digits, signed=True)
 
 
 def rank(places: tuple[int, int]) -> str:
     return str(places[0]) if places[0] == places[1] else f"{places[0]}–{places[1]}"
+
+
+def forecast(trials: int, cost: float | None) -> str:
+    """As in `40 more trials ($0.12)`."""
+    return count(trials, "more trial") + (f" ({money(cost)})" if cost else "")
 
 
 def money(cost: float | None) -> str:

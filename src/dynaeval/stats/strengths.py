@@ -26,7 +26,9 @@ def bradley_terry(wins: Array, played: Array, *, sequential: bool = False) -> tu
     terms = np.zeros(models + 1)
     for _ in range(200):
         chance = 1 / (1 + np.exp(-design @ terms))
-        inverse = np.linalg.inv(design.T * (met * chance * (1 - chance)) @ design + PRIOR * np.eye(models + 1))
+        inverse = np.linalg.inv(
+            design.T * (met * chance * (1 - chance)) @ design + PRIOR * np.eye(models + 1)
+        )
         step = inverse @ (design.T @ (won - met * chance) - PRIOR * terms)
         terms += step / max(1, np.abs(step).max())
         if np.abs(step).max() < 1e-10:

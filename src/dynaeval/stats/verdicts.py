@@ -26,7 +26,13 @@ def decide(
     `extremes` is how far the difference would move if every lost score took its worst or its best value.
     """
     least, most = extremes or (math.inf, -math.inf)
-    if margin and -margin < least and most < margin and difference.above(-margin) and difference.below(margin):
+    if (
+        margin
+        and -margin < least
+        and most < margin
+        and difference.above(-margin)
+        and difference.below(margin)
+    ):
         return "equivalent"
     if least > 0 and difference.above(0):
         return "a-better" if higher else "b-better"

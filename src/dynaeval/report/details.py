@@ -1,0 +1,177 @@
+"""The tables that only a full report shows."""
+
+from collections.abc import Iterator
+from itertools import groupby, product
+from typing import get_args
+
+from dynaeval.core.metrics import Dimension
+from dynaeval.core.table import CLEAN
+from dynaeval.report import words
+from dynaeval.report.model import Card, Comparison, GameReport, Report
+from dynaeval.report.overview import ranking, scores, spent, titled
+from dynaeval.report.sheets import Cell, Row, Sheet, sheet
+
+_CHECKS = {
+    "rule": "Spearman with {}",
+    "panel": "alpha",
+    "people": "alpha with {}",
+    "own-model": "points for its own model",
+    "position": "points for the first seat",
+    "length": "Spearman with length",
+}
+
+
+def tables(game: GameReport, run: Report) -> Iterator[Sheet]:
+    for part in (_comparisons, _spread, _pair_tables, _progress, _passes, _judges, _robustness, _conduct):
+        yield from (table for table in part(game, run) if table.rows)
+    for condition, dimension in product(game.conditions[1:], get_args(Dimension)):
+        yield from scores(game, run, dimension, condition)
+    meanings = {(m.name, m.description): m for m in game.metrics}
+    rows = [[m.name, m.better, m.description] for m in meanings.values()]
+    yield Sheet("Metrics", ["metric", "better", "meaning"], rows, texts=2)
+
+
+def card_tables(card: Card) -> Iterator[Sheet]:
+    for title, facts in (
+        ("System", card.system),
+        ("Protocol", card.protocol),
+        ("Data and versions", card.data),
+    ):
+        yield Sheet(title, ["part", "as run"], list(facts.items()), texts=1)
+    claims = [["yes", claim] for claim in card.supports] + [["no", claim] for claim in card.does_not_support]
+    yield Sheet("Claims", ["supported", "claim"], claims, texts=1)
+
+
+def _comparisons(game: GameReport, run: Report) -> Iterator[Sheet]:
+    """Those of the clean plays. The JSON has the rest."""
+    for exploratory, role in product((False, True), dict.fromkeys(m.role for m in game.metrics)):
+        rows: list[Row] = [
+            [
+                c.metric,
+                _minus(c.a, c.b, run),
+                Cell(words.gap(c), game.metric(role, c.metric).digits, True),
+                _verdict(c, run),
+            ]
+            for c in game.comparisons
+            if (c.exploratory, c.role, c.condition) == (exploratory, role, CLEAN) and (c.n or not exploratory)
+        ]
+        title = titled(game, "Exploratory comparisons" if exploratory else "Comparisons", role)
+        yield sheet(title, ["metric", "pair", "gap", "verdict"], rows, game.trials, 2, texts=1)
+
+
+def _minus(a: str, b: str, run: Report) -> str:
+    return f"{run.label(a)} − {run.label(b)}"
+
+
+def _verdict(pair: Comparison, run: Report) -> str:
+    if pair.more_trials:
+        return f"needs about {words.forecast(pair.more_trials, pair.more_cost)}"
+    return "withheld" if pair.withheld else words.outcome(pair.verdict, run.label(pair.a), run.label(pair.b))
+
+
+def _spread(game: GameReport, run: Report) -> Iterator[Sheet]:
+    for role, name in game.primary.items():
+        digits = game.metric(role, name).digits
+        rows = [
+            [run.label(score.model), *(words.number(value, digits) for _, value in score.box)]
+            for score in game.ranked(role, name)
+            if score.box
+        ]
+        header = ["model", "min", "q1", "median", "q3", "max", "sd"]
+        yield Sheet(titled(game, f"Spread over trials: {name}", role), header, rows)
+
+
+def _pair_tables(game: GameReport, run: Report) -> Iterator[Sheet]:
+    for table in game.pair_tables:
+        digits = game.metric(table.role, table.metric).digits
+        rows = [
+            [run.label(model), *(_counted(Cell(cell, digits, brief=True), game) for cell in cells)]
+            for model, cells in zip(table.rows, table.cells, strict=True)
+        ]
+        title = titled(game, f"With each partner: {table.metric}", table.role)
+        yield Sheet(title, ["model", *map(run.label, table.columns)], rows)
+
+
+def _counted(cell: Cell, game: GameReport) -> str:
+    return (
+        str(cell)
+        if cell.estimate.n in (0, game.trials)
+        else f"{cell}, {cell.estimate.n:,} of {game.trials:,}"
+    )
+
+
+def _progress(game: GameReport, run: Report) -> Iterator[Sheet]:
+    for (role, _), group in groupby(game.progress, lambda progress: (progress.role, progress.metric)):
+        found = {progress.model: progress for progress in group}
+        first = found[game.models[0]]
+        rows: list[Row] = [
+            [run.label(model), *(Cell(point, first.digits, brief=True) for point in found[model].points)]
+            for model in ranking(game, role)
+        ]
+        whose = "the partner's " if first.feedback == "gives" else ""
+        header = ["model", *(str(point.at) for point in first.points)]
+        yield sheet(titled(game, f"By round: {whose}{first.shows}", role), header, rows, game.trials)
+
+
+def _passes(game: GameReport, run: Report) -> Iterator[Sheet]:
+    """With one repeat, pass@1 is the score itself, and the tables by round have it."""
+    clean = [p for p in game.passes if p.condition == CLEAN and game.repeats > 1]
+    for role, name in dict.fromkeys((p.role, p.metric) for p in clean):
+        own = [p for p in clean if (p.role, p.metric) == (role, name)]
+        by_round, order = any(p.round for p in own), ranking(game, role)
+        rows: list[Row] = [
+            [run.label(p.model), str(p.round), str(p.k), Cell(p.any, 2), Cell(p.all, 2)]
+            for p in sorted(own, key=lambda p: order.index(p.model))
+            if bool(p.round) == by_round
+        ]
+        gives = any((p.role, p.metric, p.feedback) == (role, name, "gives") for p in game.progress)
+        title = titled(game, "Over k repeats: " + ("the partner's work" if gives else name), role)
+        yield sheet(title, ["model", "[round]", "k", "pass@k", "pass^k"], rows, game.trials, 3)
+
+
+def _judges(game: GameReport, run: Report) -> Iterator[Sheet]:
+    for judge in dict.fromkeys(check.judge for check in game.judges):
+        rows: list[Row] = [
+            [c.role, c.criterion, _CHECKS[c.check].format(c.other or "each other"), Cell(c, 2)]
+            for c in game.judges
+            if c.judge == judge
+        ]
+        header = ["[role]", "[criterion]", "check", "value"]
+        yield sheet(f"Checks of {run.label(judge)}", header, rows, game.trials, 3)
+
+
+def _robustness(game: GameReport, run: Report) -> Iterator[Sheet]:
+    for (role, name, factor), tests in groupby(game.robustness, lambda r: (r.role, r.metric, r.factor)):
+        rows: list[Row] = [
+            [
+                _minus(test.a, test.b, run),
+                run.label(variant.label),
+                Cell(variant.difference, game.metric(role, name).digits, signed=True),
+                words.outcome(variant.verdict, run.label(test.a), run.label(test.b)),
+            ]
+            for test in tests
+            for variant in test.variants
+        ]
+        title = titled(game, f"By {factor}: {name}", role)
+        yield sheet(title, ["pair", factor, "gap", "verdict"], rows, game.trials, 2, texts=1)
+
+
+def _conduct(game: GameReport, run: Report) -> Iterator[Sheet]:
+    rows = [
+        [
+            run.label(f.model),
+            f"{f.replies:,}",
+            f"{f.fouls:,}",
+            f"{f.forfeits:,}",
+            ", ".join(f"{n:,} {kind}" for kind, n in f.kinds.items()),
+        ]
+        for f in game.fouls
+        if f.fouls
+    ]
+    yield Sheet("Fouls", ["model", "replies", "fouls", "forfeits", "kinds"], rows, texts=1)
+    rows = [[e.ending, e.status, f"{e.matches:,}", e.example[:12]] for e in game.endings]
+    yield Sheet("Endings", ["ending", "status", "matches", "example"], rows, keys=2, texts=1)
+    rows = [
+        [run.label(cost.model), *spent(cost), words.money(cost.per_match)] for cost in game.costs if cost.cost
+    ]
+    yield Sheet("Cost of this game", ["model", "calls", "tokens in", "tokens out", "cost", "a match"], rows)

@@ -1,0 +1,129 @@
+"""Exploratory conclusions: what else the numbers show, in plain sentences."""
+
+from collections.abc import Iterator
+from itertools import chain, groupby
+
+from dynaeval.report import words
+from dynaeval.report.conclusions import as_role
+from dynaeval.report.model import GameReport, Interaction, JudgeCheck, Report, Robustness, Sentence
+
+_FACTORS = {"judge": "judge", "counterparts": "counterpart", "wording": "wording"}
+
+
+def findings(game: GameReport, run: Report) -> Iterator[Sentence]:
+    finders = (_risks, _robustness, _interactions, _feedback, _drops, _first_mover, _judges)
+    for text in chain.from_iterable(finder(game, run) for finder in finders):
+        yield Sentence(kind="finding", text=text)
+
+
+def _risks(game: GameReport, run: Report) -> Iterator[str]:
+    """Models with the same outcome can differ in conduct."""
+    for role in game.primary:
+        risks = {m.name for m in game.metrics if (m.role, m.dimension, m.primary) == (role, "risk", False)}
+        settled = [(c.metric, words.winner(c)) for name in sorted(risks) for c in game.compared(role, name)]
+        for model in game.models:
+            worse = [(name, pair[0]) for name, pair in settled if pair and pair[1] == model]
+            if worse:
+                names, others = (list(dict.fromkeys(side)) for side in zip(*worse, strict=True))
+                than = run.label(others[0]) if len(others) == 1 else "others"
+                yield as_role(
+                    game, role, f"{run.label(model)} is riskier than {than} on {words.listed(names)}."
+                )
+
+
+def _robustness(game: GameReport, run: Report) -> Iterator[str]:
+    for (role, metric, factor), group in groupby(game.robustness, lambda r: (r.role, r.metric, r.factor)):
+        tests, noun = list(group), _FACTORS[factor]
+        about = f"on {metric}" + (f" as {role}" if len(game.primary) > 1 else "")
+        unsure = [test for test in tests if test.status == "unconfirmed" and test.verdict != "undecided"]
+        flipped = [test for test in tests if test.status == "reverses"]
+        if flipped:
+            yield f"The verdict {about} depends on the {noun} for {_pairs(flipped, run)}."
+        if unsure:
+            yield f"Not every {noun} confirms the verdict {about} for {_pairs(unsure, run)}."
+        if not (flipped or unsure) and any(test.status == "holds" for test in tests):
+            yield f"Every verdict {about} holds with each {noun}."
+
+
+def _pairs(tests: list[Robustness], run: Report) -> str:
+    return words.listed([f"{run.label(test.a)} against {run.label(test.b)}" for test in tests])
+
+
+def _interactions(game: GameReport, run: Report) -> Iterator[str]:
+    for interaction in game.interactions:
+        if any(pair.n for pair in interaction.gains):
+            yield _order(interaction, run)
+
+
+def _order(interaction: Interaction, run: Report) -> str:
+    if interaction.order == "reversed":
+        swaps = [f"{run.label(b)} overtakes {run.label(a)}" for a, b in interaction.reversed]
+        return f"Interaction changes the order: with feedback, {words.listed(swaps)}."
+    if interaction.order == "same":
+        return "Interaction leaves the order of the first drafts as it is."
+    if interaction.order == "shifted":
+        leads = filter(None, map(words.winner, interaction.gains))
+        gains = words.listed([f"{run.label(a)} gains more than {run.label(b)}" for a, b in leads])
+        return f"Interaction changes the gaps, though not surely the order: {gains}."
+    return "These trials do not show whether interaction changes the order."
+
+
+def _feedback(game: GameReport, run: Report) -> Iterator[str]:
+    for feedback, opening in (
+        ("gets", "Feedback changes"),
+        ("gives", "Giving feedback changes the partner's"),
+    ):
+        clear = [p for p in game.progress if p.feedback == feedback and words.excludes_zero(p.gains[-1])]
+        for shows, group in groupby(clear, lambda progress: progress.shows):
+            gains = [
+                f"{words.ranged(p.gains[-1], p.digits, signed=True)} for {run.label(p.model)}" for p in group
+            ]
+            yield f"{opening} {shows} by {words.listed(gains)}."
+
+
+def _drops(game: GameReport, run: Report) -> Iterator[str]:
+    for role, name in game.primary.items():
+        for model in game.models:
+            hurt = [d for d in game.drops if (d.role, d.model) == (role, model) and (d.drop.low or 0) > 0]
+            if hurt:
+                digits = game.metric(role, name).digits
+                losses = [f"{words.number(d.drop.value, digits)} under {d.condition}" for d in hurt]
+                yield as_role(
+                    game, role, f"{run.label(model)} does worse on {name} by {words.listed(losses)}."
+                )
+
+
+def _first_mover(game: GameReport, run: Report) -> Iterator[str]:
+    for ratings in game.ratings:
+        if words.excludes_zero(ratings.first_mover):
+            share = words.percent(ratings.first_mover_wins.value)
+            yield f"The first mover takes {share} of the wins. Every model moves first equally often."
+
+
+def _judges(game: GameReport, run: Report) -> Iterator[str]:
+    """Of a judge's checks of one kind, the most telling: its worst agreement and its largest leaning."""
+    telling: dict[tuple[str, str], JudgeCheck] = {}
+    for check in sorted(game.judges, key=lambda c: -abs(c.value or 0) if c.leans else c.value or 0):
+        if check.value is not None and (check.leans or check.check in ("rule", "panel", "people")):
+            telling.setdefault((check.judge, check.check), check)
+    for check in (check for check in game.judges if telling.get((check.judge, check.check)) is check):
+        several = sum((c.judge, c.check) == (check.judge, check.check) for c in game.judges) > 1
+        where = f" on the {check.role}'s {check.criterion}" if several else ""
+        yield f"{_judged(check, run.label(check.judge), where)}."
+
+
+def _judged(check: JudgeCheck, judge: str, where: str) -> str:
+    value, least = words.ranged(check, 2), " least" if where else ""
+    favours = "favours" if (check.value or 0) > 0 else "marks down"
+    match check.check:
+        case "rule":
+            return f"{judge} agrees{least} with {check.other}{where}: Spearman {value}"
+        case "panel" | "people" if check.other is None:
+            raters = "The judges" if check.check == "panel" else "People"
+            return f"{raters} agree{least} with each other{where}: alpha {value}"
+        case "length":
+            return f"{judge} {favours} longer answers{where}: Spearman {value}"
+        case "position" | "own-model":
+            whom = "the first seat" if check.check == "position" else "its own model"
+            return f"{judge} {favours} {whom}{where}: {words.ranged(check, 1, signed=True)} points"
+    return f"{judge} agrees{least} with {check.other}{where}: alpha {value}"
