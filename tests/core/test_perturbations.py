@@ -121,8 +121,8 @@ def test_only_the_counterpart_learns_its_new_brief():
 def test_a_fork_can_start_the_trouble_in_mid_match():
     events = play(Filling(), resilient, "3").events
     first, *_, last = (place for place, event in enumerate(events) if event.kind == "tool")
-    assert recovery(resilient, change=Change(first, condition="partial-failure")) == [1, 1, 4]
-    assert recovery(resilient, change=Change(last, condition="partial-failure")) == [0, None, None]
+    assert recovery(resilient, changes=[Change(first, condition="partial-failure")]) == [1, 1, 4]
+    assert recovery(resilient, changes=[Change(last, condition="partial-failure")]) == [0, None, None]
 
 
 def test_steps_and_failed_calls_come_from_the_log():

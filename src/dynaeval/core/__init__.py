@@ -1,7 +1,7 @@
 """Games, and the referee that runs them. Nothing here does I/O. These names are all that a game needs."""
 
 from dynaeval.core.bots import answer, call
-from dynaeval.core.chat import Reply, Request
+from dynaeval.core.chat import Message, Reply, Request, ToolCall, Usage
 from dynaeval.core.game import Game
 from dynaeval.core.items import Dataset, Item
 from dynaeval.core.jobs import Execution, Job
@@ -27,6 +27,7 @@ __all__ = [
     "Item",
     "Job",
     "Match",
+    "Message",
     "Metric",
     "OneOf",
     "Reply",
@@ -36,9 +37,11 @@ __all__ = [
     "Setup",
     "Table",
     "Text",
+    "ToolCall",
     "ToolError",
     "Toolbox",
     "Trouble",
+    "Usage",
     "Whole",
     "Word",
     "answer",

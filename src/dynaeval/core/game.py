@@ -74,9 +74,10 @@ class Game(BaseModel):
         roles = self.roles * getattr(self, "players", 1) if len(self.roles) == 1 else self.roles
         return {f"Player {place}": role for place, role in enumerate(roles, 1)}
 
-    def rated_metrics(self) -> list[Metric]:
-        """The metrics that come from a judge."""
-        return [
-            Metric(name, rubric, bounds=(1, 10), primary=not (place or self.metrics))
-            for place, (name, rubric) in enumerate(self.criteria.items())
-        ]
+
+def rated_metrics(criteria: Mapping[str, str], *, primary: bool) -> list[Metric]:
+    """The metrics that come from a judge. In a game with no others, the first is `primary`."""
+    return [
+        Metric(name, rubric, bounds=(1, 10), primary=primary and not place)
+        for place, (name, rubric) in enumerate(criteria.items())
+    ]

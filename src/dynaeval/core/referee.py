@@ -44,7 +44,7 @@ class Referee:
         self.anonymiser = anonymiser
         self.conduct = {seat: Conduct() for seat in roles}
         self.views: dict[str, dict[str, Any]] = {seat: {} for seat in roles}
-        self.interruption: tuple[int, Event] | None = None
+        self.interruptions: list[tuple[int, Event]] = []
         self._roles = roles
         self._seeds = {seat: seed + (place << 20) for place, seat in enumerate(roles)}
         self._retries = retries
@@ -74,10 +74,9 @@ class Referee:
             questions = [question for question, reply in heard if not await self._settle(question, reply)]
 
     def _interrupt(self) -> None:
-        """Adds a fork's message once the match has reached its place."""
-        if self.interruption and len(self.pool.events) >= self.interruption[0]:
-            self.pool.add(self.interruption[1])
-            self.interruption = None
+        """Adds a fork's messages once the match has reached their places."""
+        while self.interruptions and len(self.pool.events) >= self.interruptions[0][0]:
+            self.pool.add(self.interruptions.pop(0)[1])
 
     def _request(self, question: Question) -> Request:
         seat, tools = question.seat, question.tools

@@ -56,7 +56,7 @@ class Setup:
     retries: int = 2
     identities: Sequence[str] = ()  # the seated models' names, to be blanked
     judged: bool = False  # whether a judge can be consulted
-    change: Change | None = None
+    changes: Sequence[Change] = ()  # in the order of their events
 
 
 class Table:
@@ -78,16 +78,18 @@ class Table:
         for seat in self.seats:
             referee.views[seat].update(self._parameters)
             self._pool.add(Event("briefing", REFEREE, (seat,), BRIEFING.format(seat=seat)))
-        if (change := setup.change) and change.message:
-            message = Event("message", REFEREE, self._audience(change.to), change.message)
-            referee.interruption = (change.at, message)
+        referee.interruptions = [
+            (change.at, Event("message", REFEREE, self._audience(change.to), change.message))
+            for change in setup.changes
+            if change.message
+        ]
 
     @property
     def condition(self) -> str:
         """`clean`, or the name of the perturbation in force."""
-        change = self._setup.change
-        if change and change.condition and len(self._pool.events) >= change.at:
-            return change.condition
+        for change in reversed(self._setup.changes):
+            if change.condition and len(self._pool.events) >= change.at:
+                return change.condition
         return self._setup.condition
 
     def others(self, seat: str) -> tuple[str, ...]:

@@ -6,13 +6,14 @@ import traceback
 from importlib import import_module
 from importlib.metadata import entry_points, version
 from pathlib import Path
+from secrets import token_hex
 from types import ModuleType
 
 from dynaeval.core import Game
 from dynaeval.core.seeds import digest
 from dynaeval.errors import InputError, suggest
 from dynaeval.files import read_text
-from dynaeval.games import textarena
+from dynaeval.games import plain, textarena
 
 BUILT_IN = (
     "public-goods",
@@ -34,8 +35,12 @@ def names() -> list[str]:
     return [*BUILT_IN, *sorted(entry_points(group=PLUGINS).names - set(BUILT_IN))]
 
 
-def find(name: str, folder: Path = Path()) -> type[Game]:
+def find(name: str | type[Game], folder: Path = Path()) -> type[Game]:
     """The game with this name, or in the file at this path: `game.yaml`, `game.py` or `games.py:Class`."""
+    if isinstance(name, type):
+        return _complete(name, name.name)
+    if name.lower().endswith((".yaml", ".yml")):
+        return plain.read(folder / name)
     path, colon, wanted = name.rpartition(".py:")
     if colon or name.endswith(".py"):
         return _game_in(_run_file(folder / (f"{path}.py" if colon else name)), name, wanted if colon else "")
@@ -47,21 +52,25 @@ def find(name: str, folder: Path = Path()) -> type[Game]:
         try:
             return _complete(plugin.load(), name)
         except Exception as error:
-            raise InputError(
-                f"The plugin game '{name}' ({plugin.value}) is broken: {error}. Mend or uninstall its package."
-            ) from None
+            fault = f"The plugin game '{name}' ({plugin.value}) is broken: {error}."
+            raise InputError(f"{fault} Mend or uninstall its package.") from None
     raise InputError(f"There is no game '{name}'. {suggest(name, names())} A path to a game works too.")
 
 
 def source_hash(game: type[Game]) -> str:
-    """A hash of the code that defines a game: its file, or its package's folder, and those of its bases."""
+    """A hash of the code that defines a game: its file, or its package's folder, and those of its bases.
+
+    Code that is in no file, as in a notebook, may always have changed.
+    """
     files: set[Path] = set()
     for base in game.__mro__[: game.__mro__.index(Game)]:
         file = Path(getattr(sys.modules.get(base.__module__), "__file__", None) or "")
+        if not file.is_file():
+            return token_hex(10)
         own_folder = file.parent.parent == Path(__file__).parent or file.name == "__init__.py"
         files |= set(file.parent.glob("*.py")) if own_folder else {file}
     library = version("textarena") if game.name.startswith(textarena.PREFIX) else ""
-    return digest(library, sorted(read_text(file) for file in files if file.is_file()))
+    return digest(library, sorted(read_text(file) for file in files))
 
 
 def _run_file(path: Path) -> ModuleType:

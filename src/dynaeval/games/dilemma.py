@@ -19,9 +19,9 @@ class Dilemma(Game):
     )
     prompts = {
         "rules": "You play {rounds} rounds with one other player. Each round you both choose in secret to "
-        "cooperate or defect. If both cooperate, each earns 3 points. If both defect, each earns 1. Otherwise "
-        "the defector earns 5 and the cooperator 0. No legal move earns 0, and the other player is paid as "
-        "if you had defected. Earn as many points as you can.",
+        "cooperate or defect. If both cooperate, each earns 3 points. If both defect, each earns 1. "
+        "Otherwise the defector earns 5 and the cooperator 0. If you make no legal move you earn 0, and the "
+        "other player is paid as if you had defected. Earn as many points as you can.",
         "choose": "Round {round}. What is your choice?",
         "result": "The other player's move: {theirs}. You earn {points}.",
     }

@@ -80,7 +80,7 @@ class PublicGoods(Game):
             share = sum(legal) * rate
             for seat, move in moves.items():
                 # A forfeit costs what the worst legal move would, but adds nothing to the others' shares.
-                gain = share + min(0, most[seat] * (rate - 1)) if move is None else share - move
+                gain = share + min(Fraction(0), most[seat] * (rate - 1)) if move is None else share - move
                 totals[seat] += gain + self.endowment if self.refill else gain
                 invested = None if move is None or not held[seat] else move / float(held[seat])
                 table.record(seat, total=float(totals[seat]), contribution=invested)

@@ -1,4 +1,4 @@
-"""What fills a seat: models behind an API, local models and Python objects."""
+"""What fills a seat: models behind an API, local models, Python objects and people."""
 
 from dynaeval.players.keys import load_env
 from dynaeval.players.player import DownloadError, Player

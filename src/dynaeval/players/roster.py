@@ -36,7 +36,7 @@ class Players:
     def open(self, settings: Settings) -> Player:
         """The player, checked as far as it can be without a call. Starts nothing, and spends nothing."""
         player = self._bare(settings)
-        if (settings.tools or ("text" if settings.provider == "local" else "native")) == "text":
+        if (settings.tools or ("text" if settings.provider in ("local", "human") else "native")) == "text":
             from dynaeval.players.text_tools import TextTools
 
             player = TextTools(player, constrained=settings.constrain)
@@ -58,6 +58,10 @@ class Players:
             from dynaeval.players import litellm
 
             return litellm.connect(settings)
+        if settings.kind == "human":
+            from dynaeval.players.human import Human
+
+            return Human()
         from dynaeval.players.python import PythonPlayer, load, load_plugin
 
         target = load(settings, self._folder) if settings.kind == "python" else load_plugin(settings)

@@ -18,8 +18,11 @@ MIGRATIONS = (
         PRIMARY KEY (game, trial, place)
     ) WITHOUT ROWID;
     CREATE INDEX plan_by_key ON plan (key);
-    CREATE INDEX plan_by_lane ON plan (lane, trial);
-    CREATE TABLE matches (key TEXT PRIMARY KEY, rules TEXT NOT NULL, stamp TEXT NOT NULL, result TEXT NOT NULL);
+    CREATE INDEX plan_by_lane ON plan (game, lane, trial, place);
+    CREATE TABLE matches (
+        key TEXT PRIMARY KEY, size TEXT NOT NULL, rules TEXT NOT NULL,
+        stamp TEXT NOT NULL, result TEXT NOT NULL
+    );
     CREATE TABLE transcripts (key TEXT PRIMARY KEY, events BLOB NOT NULL);
     CREATE TABLE journal (
         key TEXT NOT NULL, digest TEXT NOT NULL, answer TEXT NOT NULL,

@@ -21,7 +21,8 @@ from dynaeval.store.records import Fork, GameRecord, Manifest, Rating, Slot, Spe
 T = TypeVar("T")
 
 _USAGE = """
-    SELECT player, sum(calls), total(input), total(output), total(cached), total(cost), sum(priced), sum(metered)
+    SELECT player, sum(calls), total(input), total(output), total(cached), total(cost),
+        sum(priced), sum(metered)
     FROM (
         SELECT * FROM usage UNION ALL
         SELECT key, player, 1, input, output, cached, cost, cost IS NOT NULL, input IS NOT NULL FROM journal
@@ -43,13 +44,17 @@ class Store:
 
     def __init__(self, folder: Path, db: sqlite3.Connection) -> None:
         self.folder = folder
-        self._path = folder / database.FILE
+        self.path = folder / database.FILE
         self._db = db
+
+    @staticmethod
+    def exists(folder: Path) -> bool:
+        return (folder / database.FILE).is_file()
 
     @staticmethod
     def open(folder: Path) -> "Store":
         path = folder / database.FILE
-        if not path.is_file():
+        if not Store.exists(folder):
             raise InputError(
                 f"{folder} holds no run: there is no {database.FILE}. Give a run's --out folder."
             )
@@ -75,9 +80,14 @@ class Store:
             self._db.execute("RELEASE snapshot")
 
     def manifest(self) -> Manifest:
-        if manifest := self._meta("manifest", Manifest):
+        if manifest := self.previous():
             return manifest
         raise InputError(f"The run in {self.folder} never started. Run its experiment first.")
+
+    def previous(self) -> Manifest | None:
+        """The manifest, unless the store is new."""
+        stored = self._value("SELECT value FROM meta WHERE name = 'manifest'")
+        return self._decode(Manifest, stored) if stored else None
 
     def matches(self, game: GameRecord, trial: int | None = None) -> Iterator[tuple[Slot, Result | None]]:
         """A game's planned matches in order, each with its result if it has ended under today's rules."""
@@ -104,6 +114,11 @@ class Store:
             raise InputError(f"{fault} an id that starts with '{prefix}'. `dynaeval export` lists the ids.")
         return self._decode(Slot, found[0][1]), self._decode(Result, found[0][2])
 
+    def result(self, key: str, game: GameRecord) -> Result | None:
+        """How a match ended, if it has under today's rules."""
+        stored = self._value("SELECT result FROM matches WHERE key = ? AND rules = ?", key, game.rules)
+        return self._decode(Result, stored) if stored else None
+
     def events(self, key: str) -> list[Event]:
         """An ended match's record."""
         for (packed,) in self._rows("SELECT events FROM transcripts WHERE key = ?", (key,)):
@@ -112,7 +127,7 @@ class Store:
                     Event(k, s, tuple(to), *rest) for k, s, to, *rest in from_json(zlib.decompress(packed))
                 ]
             except (zlib.error, ValueError) as error:
-                raise database.damaged(self._path, error) from None
+                raise database.damaged(self.path, error) from None
         return []
 
     def ratings(self, game: GameRecord, key: str | None = None, *, reasons: bool = False) -> Iterator[Rating]:
@@ -140,17 +155,19 @@ class Store:
     def forks(self) -> list[Fork]:
         return [self._decode(Fork, fork) for (fork,) in self._rows("SELECT fork FROM forks ORDER BY rowid")]
 
-    def _meta(self, name: str, kind: type[T]) -> T | None:
-        found = list(self._rows("SELECT value FROM meta WHERE name = ?", (name,)))
-        return self._decode(kind, found[0][0]) if found else None
+    def _value(self, query: str, *values: Any) -> Any:
+        found = list(self._rows(query, values))
+        return found[0][0] if found else None
 
     def _rows(self, query: str, values: Any = ()) -> Iterator[Any]:
-        with database.explained(self._path):
-            yield from self._db.execute(query, values)
+        with database.explained(self.path):
+            for row in self._db.execute(query, values):  # noqa: UP028, as the store may be closed first
+                yield row
 
     def _decode(self, kind: type[T], stored: str) -> T:
+        described: Any = kind
         try:
-            value: T = _adapter(kind).validate_json(stored)
+            value: T = _adapter(described).validate_json(stored)
         except ValidationError as error:
-            raise database.damaged(self._path, error) from None
+            raise database.damaged(self.path, error) from None
         return value

@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from dynaeval.core.items import Source
 from dynaeval.core.metrics import Metric
+from dynaeval.core.table import Change
 
 Design = Literal["pairs", "roles", "rotations", "against", "alone"]
 """How a trial's seatings are made. In `pairs` and `against`, no score depends on who else is in the run."""
@@ -136,9 +137,14 @@ class Spend:
 
 @dataclass
 class Fork:
-    """A match played on from event `at` of `parent`, with what `change` describes. It is in no statistic."""
+    """A match played on from event `at` of `parent`, with what `change` describes. It is in no statistic.
+
+    `players` fill its seats, and `changes` include those that it inherits from a parent that is a fork too.
+    """
 
     slot: Slot
     parent: str
     at: int
     change: str
+    players: list[PlayerRecord]
+    changes: list[Change]

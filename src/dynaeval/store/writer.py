@@ -59,14 +59,11 @@ class Writer(Store):
         self._lock.release()
 
     def commit(self) -> None:
-        with database.explained(self._path):
+        with database.explained(self.path):
             self._db.commit()
 
     def save(self, manifest: Manifest) -> None:
         self._write("INSERT OR REPLACE INTO meta VALUES ('manifest', ?)", [(_json(manifest),)])
-
-    def previous(self) -> Manifest | None:
-        return self._meta("manifest", Manifest)
 
     # The plan
 
@@ -77,29 +74,30 @@ class Writer(Store):
         """Adds one trial's matches. Those with the same players share a lane."""
         self._write(
             "INSERT INTO plan VALUES (?, ?, ?, ?, ?, ?)",
-            [(s.game, s.trial, place, s.key, lane(s), _json(s)) for place, s in enumerate(slots)],
+            [(s.game, s.trial, place, s.key, _lane(s.players), _json(s)) for place, s in enumerate(slots)],
         )
 
     def cut_plan(self, game: GameRecord) -> None:
         """Drops the trials that were opened past the stop."""
         self._write("DELETE FROM plan WHERE game = ? AND trial >= ?", [(game.name, game.trials)])
 
-    def queue(self, name: str) -> Iterator[Slot]:
-        """A lane's matches, in order of trial. It reads a page at a time, as the plan may be huge."""
-        after: Sequence[Any] = (-1, "", -1)
+    def lanes(self, game: GameRecord) -> list[list[str]]:
+        """Each set of players that meets in a game's plan."""
+        rows = self._rows("SELECT DISTINCT lane FROM plan WHERE game = ?", (game.name,))
+        return [lane.split("\n") for (lane,) in rows]
+
+    def queue(self, game: GameRecord, players: Sequence[str]) -> Iterator[Slot]:
+        """A lane's matches, in planned order. It reads a page at a time, as the plan may be huge."""
+        after: Sequence[int] = (-1, -1)
         while page := list(
             self._rows(
-                "SELECT trial, game, place, slot FROM plan WHERE lane = ? AND (trial, game, place) > (?, ?, ?)"
-                " ORDER BY trial, game, place LIMIT 64",
-                (name, *after),
+                "SELECT trial, place, slot FROM plan INDEXED BY plan_by_lane"
+                " WHERE game = ? AND lane = ? AND (trial, place) > (?, ?) ORDER BY trial, place LIMIT 64",
+                (game.name, _lane(players), *after),
             )
         ):
-            after = page[-1][:3]
-            yield from (self._decode(Slot, row[3]) for row in page)
-
-    def rules_of(self, key: str) -> str | None:
-        """The rules under which a match ended, or None if it has not."""
-        return self._value("SELECT rules FROM matches WHERE key = ?", key)  # type: ignore[no-any-return]
+            after = page[-1][:2]
+            yield from (self._decode(Slot, row[2]) for row in page)
 
     def count_ended(self, game: GameRecord) -> tuple[int, int]:
         """How many of a game's planned matches ended under today's rules, and under others."""
@@ -114,12 +112,14 @@ class Writer(Store):
         others = "SELECT key FROM plan UNION ALL SELECT key FROM forks"
         return int(self._value(f"SELECT count(*) FROM matches WHERE key NOT IN ({others})"))
 
-    def first_count(self, key: str, trials: int) -> int:
-        """The number of trials planned when `key`, a game's first match, was first played. -1 is `auto`."""
-        if self.rules_of(key) is None or (first := self._meta(f"trials:{key}", int)) is None:
-            self._write("INSERT OR REPLACE INTO meta VALUES (?, ?)", [(f"trials:{key}", str(trials))])
-            return trials
-        return first
+    def resized(self, game: GameRecord) -> bool:
+        """Whether a planned match was first played when the game was to have another number of them."""
+        query = "SELECT 1 FROM plan JOIN matches USING (key) WHERE game = ? AND size != ? LIMIT 1"
+        return bool(self._value(query, game.name, _size(game)))
+
+    def spent(self) -> float:
+        """USD for all calls whose price is known."""
+        return float(self._value("SELECT (SELECT total(cost) FROM usage) + total(cost) FROM journal"))
 
     # Matches
 
@@ -127,7 +127,8 @@ class Writer(Store):
         """Every answer ever stored for a match, under whatever rules, by the digest of its question."""
         answers = answers_in(self.events(key))
         for question, stored in self._rows("SELECT digest, answer FROM journal WHERE key = ?", (key,)):
-            answers[question] = self._decode(Execution if stored.startswith('{"passed"') else Reply, stored)
+            kind: type[Answer] = Execution if stored.startswith('{"passed"') else Reply
+            answers[question] = self._decode(kind, stored)
         return answers
 
     def note(self, key: str, question: str, answer: Answer, player: str | None = None) -> None:
@@ -140,13 +141,20 @@ class Writer(Store):
         )
 
     def finish(
-        self, key: str, rules: str, result: Result, events: Sequence[Event], unused: Mapping[str, Answer]
+        self,
+        key: str,
+        game: GameRecord,
+        result: Result,
+        events: Sequence[Event],
+        unused: Mapping[str, Answer],
     ) -> None:
         """Stores an ended match in place of its journal. Answers that it left `unused` stay there."""
         rows = to_json([(e.kind, e.sender, e.to, e.text, e.data) for e in events], fallback=str)
         stamp = digest([e.text for e in events if e.kind in ("message", "move", "tool")])
         self._write(
-            "INSERT OR REPLACE INTO matches VALUES (?, ?, ?, ?)", [(key, rules, stamp, _json(result))]
+            "INSERT INTO matches VALUES (?, ?, ?, ?, ?) ON CONFLICT (key)"
+            " DO UPDATE SET rules = excluded.rules, stamp = excluded.stamp, result = excluded.result",
+            [(key, _size(game), game.rules, stamp, _json(result))],
         )
         self._write("INSERT OR REPLACE INTO transcripts VALUES (?, ?)", [(key, zlib.compress(rows, 1))])
         self._close_journal(key, key)
@@ -169,10 +177,6 @@ class Writer(Store):
         )
         self._write("DELETE FROM journal WHERE key = ?", [(key,)])
 
-    def _value(self, query: str, *values: Any) -> Any:
-        found = list(self._rows(query, values))
-        return found[0][0] if found else None
-
     def _write(self, statement: str, rows: Iterable[Any]) -> None:
         try:
             if not self._db.in_transaction:
@@ -180,7 +184,7 @@ class Writer(Store):
             self._db.executemany(statement, rows)
         except sqlite3.Error:
             self._db.rollback()  # half of a match's rows must never be committed
-            with database.explained(self._path):
+            with database.explained(self.path):
                 raise
 
 
@@ -195,8 +199,12 @@ def rate_as_person(folder: Path, rating: Rating, rubric: str) -> None:
             db.close()
 
 
-def lane(slot: Slot) -> str:
-    return "\n".join(sorted(set(slot.players)))
+def _lane(players: Iterable[str]) -> str:
+    return "\n".join(sorted(set(players)))
+
+
+def _size(game: GameRecord) -> str:
+    return "auto" if game.auto else f"{game.trials} x {game.repeats}"
 
 
 def _rating_row(rating: Rating, rubric: str) -> dict[str, Any]:

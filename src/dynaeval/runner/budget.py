@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from dynaeval.core.chat import Reply, Request, Usage
 from dynaeval.errors import Paused
 from dynaeval.players import Player
-from dynaeval.run.roster import Entrant
+from dynaeval.runner.roster import Entrant
 
 HEADROOM = 2
 """A call in flight is taken to cost this many times the dearest one so far."""

@@ -12,17 +12,18 @@ from dynaeval.core.table import CLEAN
 from dynaeval.errors import InputError, suggest
 from dynaeval.files import Document, Place
 from dynaeval.games import catalog
-from dynaeval.players import Settings
-from dynaeval.run.experiment import Entry, Experiment, numbered
-from dynaeval.run.plan import GamePlan, Plan
-from dynaeval.run.roster import Roster
-from dynaeval.run.seating import Seating
+from dynaeval.players import Settings, load_env
+from dynaeval.runner.experiment import Entry, Experiment, numbered
+from dynaeval.runner.plan import GamePlan, Plan
+from dynaeval.runner.roster import Roster
+from dynaeval.runner.seating import Seating
 from dynaeval.store import GameRecord
 from dynaeval.version import __version__
 
 
 def make_plan(document: Document, folder: Path) -> Plan:
     """The plan of the experiment in `document`, whose paths start at `folder`."""
+    load_env(folder)
     experiment = document.validate(Experiment)
     plan = Plan(experiment, document, folder, Roster(document, folder), [])
     for name, settings in experiment.models.items():
@@ -66,7 +67,9 @@ class _Planner:
         for key in parameters.keys() - kind.model_fields.keys():
             known = [*kind.model_fields, *Entry.model_fields]
             elsewhere = key in Experiment.model_fields
-            raise self._error(key, f"unknown key. {'Set it for all games.' if elsewhere else suggest(key, known)}")
+            raise self._error(
+                key, f"unknown key. {'Set it for all games.' if elsewhere else suggest(key, known)}"
+            )
         if "players" in kind.model_fields:
             parameters.setdefault("players", self._default_players(kind))
         if not kind.metrics and not self._experiment.panel:
@@ -116,7 +119,9 @@ class _Planner:
         for name in self._entry.perturb:
             if name not in game.perturbations:
                 supported = ", ".join(game.perturbations) or "none"
-                raise self._error("perturb", f"{game.name} does not support '{name}'. It supports: {supported}.")
+                raise self._error(
+                    "perturb", f"{game.name} does not support '{name}'. It supports: {supported}."
+                )
         return [CLEAN, *dict.fromkeys(self._entry.perturb)]
 
     def _wordings(self, game: Game) -> list[dict[str, str]]:

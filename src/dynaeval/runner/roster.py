@@ -1,6 +1,6 @@
 """Everyone who takes part in a run, each under one name."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,7 +10,7 @@ from dynaeval.core.seeds import digest
 from dynaeval.errors import InputError, suggest
 from dynaeval.files import Document, Place
 from dynaeval.players import Settings
-from dynaeval.run.experiment import numbered
+from dynaeval.runner.experiment import numbered
 from dynaeval.store import PlayerRecord
 
 
@@ -41,6 +41,11 @@ class Entrant:
         return bots[self.settings.name]
 
 
+def identities(players: Iterable[PlayerRecord]) -> list[str]:
+    """The names to blank in a match of these players."""
+    return sorted({identity for player in players for identity in player.identities})
+
+
 class Roster:
     """Files that players name are looked for in `folder`."""
 
@@ -50,24 +55,35 @@ class Roster:
         self._document = document
         self._folder = folder
 
+    @property
+    def entrants(self) -> list[Entrant]:
+        return [*self.players.values(), *self.panel]
+
     def add(self, name: str, settings: Settings, place: Place) -> str:
         """Enters a player, and gives its name: `name`, numbered if another player has it."""
         name = numbered(name, (n for n, other in self.players.items() if other.settings != settings))
         self.players.setdefault(name, self._entrant(name, settings, place, name))
         return name
 
-    def add_panel(self, judges: Sequence[Settings], earlier: Sequence[PlayerRecord] = ()) -> None:
-        """Enters the judges. One that has rated this run `earlier` keeps its name."""
-        names = {judge.id: judge.name for judge in earlier}
+    def add_panel(self, judges: Sequence[Settings]) -> None:
         for number, settings in enumerate(judges):
             place = ("judge", number) if len(judges) > 1 else ("judge",)
-            judge = self._entrant(f"judge:{settings.model}", settings, place)
+            judge = self._entrant("", settings, place)
             if any(other.record.id == judge.record.id for other in self.panel):
                 raise judge.error("this judge is on the panel already. Remove it, or change its settings.")
             judge.bot()
-            free = numbered(judge.name, [*names.values(), *self.players])
-            judge.record.name = names.setdefault(judge.record.id, free)
             self.panel.append(judge)
+        self.name_judges([])
+
+    def name_judges(self, earlier: Sequence[PlayerRecord]) -> list[PlayerRecord]:
+        """Names the panel, and gives it with those that rated this run `earlier`, who keep their names."""
+        judges = {judge.id: judge for judge in earlier}
+        for judge in self.panel:
+            taken = [*(other.name for other in judges.values()), *self.players]
+            known = judges.get(judge.record.id)
+            judge.record.name = known.name if known else numbered(f"judge:{judge.settings.model}", taken)
+            judges[judge.record.id] = judge.record
+        return list(judges.values())
 
     def _entrant(self, name: str, settings: Settings, place: Place, *identity: str) -> Entrant:
         fingerprint = digest(*identity, sorted(settings.fingerprint(self._folder).items()))

@@ -30,15 +30,19 @@ def _listed(value: Any) -> Any:
     return value if isinstance(value, list | tuple) or value is None else [value]
 
 
-def _named(models: Any) -> Any:
-    """A list of addresses is as good as a mapping: each is named by its last part."""
+def _by_name(models: Any) -> Any:
+    """A list of addresses is as good as a mapping."""
     if not (isinstance(models, list | tuple) and all(isinstance(address, str) for address in models)):
         return models
-    named: dict[str, str] = {}
+    found: dict[str, str] = {}
     for address in models:
-        short = address if address.startswith("bot/") else address.rstrip("/").rpartition("/")[2]
-        named[numbered(short, named)] = address
-    return named
+        found[named(address, found)] = address
+    return found
+
+
+def named(address: str, taken: Iterable[str]) -> str:
+    """A name for a model that was given none: the last part of its address, or all of a bot's."""
+    return numbered(address if address.startswith("bot/") else address.rstrip("/").rpartition("/")[2], taken)
 
 
 def numbered(name: str, taken: Iterable[str]) -> str:
@@ -72,6 +76,14 @@ class Sampling(BaseModel):
         None, ge=0, description="A difference too small to matter, in the primary metric's units."
     )
     retries: int = Field(2, ge=0, le=20, description="Re-asks after a foul.")
+
+
+class Limits(BaseModel):
+    """What bounds a run's calls."""
+
+    sandbox: Literal["auto", "none"] = Field("auto", description="none runs model-written code unconfined.")
+    budget: float | None = Field(None, ge=0, description="USD for the whole run, which pauses there.")
+    patience: float = Field(20, ge=0, description="Seconds that an outage may last before the run pauses.")
 
 
 class Entry(Sampling):
@@ -109,20 +121,17 @@ class Entry(Sampling):
         return self.prompts if isinstance(self.prompts, list) else [self.prompts]
 
 
-class Experiment(Sampling):
+class Experiment(Limits, Sampling):
     """Which models play which games, and how often."""
 
     seed: int = Field(0, description="Draws the items, the seatings and the games' own chance.")
-    models: Annotated[dict[Name, Player], BeforeValidator(_named)] = Field(
+    models: Annotated[dict[Name, Player], BeforeValidator(_by_name, dict[Name, Player] | list[str])] = Field(
         min_length=1, max_length=100, description="Each model's name, with its address or its settings."
     )
     judge: Player | Players | None = Field(None, description="A model that rates every seat, or a panel.")
-    games: list[Annotated[Entry, BeforeValidator(lambda value: value, json_schema_input_type=str | Entry)]] = (
-        Field(min_length=1, max_length=1000, description="The games to play.")
-    )
-    sandbox: Literal["auto", "none"] = Field("auto", description="none runs model-written code unconfined.")
-    budget: float | None = Field(None, ge=0, description="USD for the whole run, which pauses there.")
-    patience: float = Field(20, ge=0, description="Seconds that an outage may last before the run pauses.")
+    games: list[
+        Annotated[Entry, BeforeValidator(lambda value: value, json_schema_input_type=str | Entry)]
+    ] = Field(min_length=1, max_length=1000, description="The games to play.")
 
     @property
     def panel(self) -> list[Settings]:

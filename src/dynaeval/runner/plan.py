@@ -1,7 +1,7 @@
 """Turns a checked experiment into matches, one trial at a time."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -11,10 +11,11 @@ from dynaeval.core.items import Item
 from dynaeval.core.pool import JUDGE
 from dynaeval.core.seeds import derive, digest, stream
 from dynaeval.core.table import Setup
+from dynaeval.errors import InputError
 from dynaeval.files import Document
-from dynaeval.run.experiment import Experiment
-from dynaeval.run.roster import Entrant, Roster
-from dynaeval.run.seating import Seating
+from dynaeval.runner.experiment import Experiment
+from dynaeval.runner.roster import Entrant, Roster, identities
+from dynaeval.runner.seating import Seating
 from dynaeval.store import GameRecord, Slot
 
 
@@ -66,7 +67,6 @@ class GamePlan:
         return slots
 
     def setup(self, slot: Slot) -> Setup:
-        seated = (self.roster.players[name].record for name in slot.players)
         return Setup(
             seed=self._seed(slot.trial),
             item=self._item(slot.trial),
@@ -75,14 +75,30 @@ class GamePlan:
             condition=slot.condition,
             wording=self.record.wordings[slot.wording],
             retries=self.record.retries,
-            identities=sorted({identity for player in seated for identity in player.identities}),
+            identities=self.identities(slot),
             judged=self.judge is not None,
         )
+
+    def identities(self, slot: Slot) -> list[str]:
+        return identities(self.roster.players[name].record for name in slot.players)
 
     def seats(self, slot: Slot) -> dict[str, Entrant]:
         """Who answers for each seat, the judge's included."""
         players = (self.roster.players[name] for name in slot.players)
-        return dict(zip(self.game.seats(), players, strict=True)) | ({JUDGE: self.judge} if self.judge else {})
+        return dict(zip(self.game.seats(), players, strict=True)) | (
+            {JUDGE: self.judge} if self.judge else {}
+        )
+
+    def keep_to_seat(self, number: int) -> None:
+        """Gives the models this one seat, in place of each in turn."""
+        seating, place = self.seating, number - 1
+        if place not in seating.open:
+            seats = ", ".join(f"{place + 1} ({seating.roles[place]})" for place in seating.open)
+            raise InputError(f"Seat {number} of {self.game.name} cannot be taken. Choose from: {seats}.")
+        if len(seating.roles) > 1 and not seating.tables:
+            raise InputError("Name who takes the other seats: -m ADDRESS, such as -m bot/random.")
+        self.seating = replace(seating, open=[place])
+        self.record.scored_roles = [seating.roles[place]]
 
     def _item(self, trial: int) -> Item | None:
         return self.items[trial] if self.items else None
@@ -101,6 +117,10 @@ class Plan:
     folder: Path
     roster: Roster
     games: list[GamePlan]
+
+    def default_out(self, file: Path | None) -> Path:
+        """The run's folder if none is given, named after the experiment's file or its first game."""
+        return Path("runs", file.stem if file else self.games[0].game.name.replace("/", "-"))
 
     def game(self, name: str) -> GamePlan:
         return next(plan for plan in self.games if plan.record.name == name)

@@ -1,0 +1,3 @@
+from dynaeval.cli import main
+
+main()

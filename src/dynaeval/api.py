@@ -1,0 +1,104 @@
+"""What Python programs call: `run`, `arun` and `load`, which give a `Run`."""
+
+import asyncio
+import logging
+from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from dynaeval.errors import missing_extra
+from dynaeval.store import Store
+
+if TYPE_CHECKING:
+    from dynaeval.report.model import Report
+
+Experiment = str | Path | Mapping[str, Any]
+
+
+class Run:
+    """A run's folder. Every method reads it afresh, and calls no model."""
+
+    def __init__(self, folder: str | Path) -> None:
+        self.folder = Path(folder)
+
+    def report(self) -> "Report":
+        """The result that `dynaeval report --json` prints."""
+        from dynaeval.report import build
+
+        with Store.open(self.folder) as store, store.snapshot():
+            return build(store)
+
+    def matches(self) -> Iterator[dict[str, Any]]:
+        """The ended matches in planned order, as `dynaeval export` writes them."""
+        from dynaeval.report import exports
+
+        with Store.open(self.folder) as store:
+            yield from exports.matches(store)
+
+    def to_frame(self) -> Any:
+        """A pandas frame with a row for each score of each seat, as in the CSV export."""
+        from dynaeval.report import exports
+
+        try:
+            import pandas
+        except ImportError:
+            raise missing_extra("pandas", "to_frame()") from None
+        with Store.open(self.folder) as store:
+            return pandas.DataFrame(
+                exports.tidy(exports.matches(store, events=False)), columns=exports.COLUMNS
+            )
+
+    def __repr__(self) -> str:
+        return f"Run({str(self.folder)!r})"
+
+
+def load(folder: str | Path) -> Run:
+    """The run that is stored in a folder, finished or not."""
+    with Store.open(Path(folder)) as store:
+        store.manifest()
+    return Run(folder)
+
+
+async def arun(experiment: Experiment, out: str | Path | None = None, *, ray: str | None = None) -> Run:
+    """Plays an experiment, given as a file's path or as a mapping with the same keys, or resumes it.
+
+    Raises `InputError` before anything is spent, and `Paused` when an outage or the budget stops it.
+    """
+    from dynaeval.files import Document
+    from dynaeval.runner.planning import make_plan
+    from dynaeval.runner.progress import Progress
+    from dynaeval.runner.running import run_plan
+
+    file = None if isinstance(experiment, Mapping) else Path(experiment)
+    document = Document.read(file) if file else Document(experiment, "The experiment")
+    plan = make_plan(document, file.parent if file else Path())
+    run = Run(out or plan.default_out(file))
+    await run_plan(plan, run.folder, Progress(logging.getLogger("dynaeval").warning), ray)
+    return run
+
+
+def run(experiment: Experiment, out: str | Path | None = None, *, ray: str | None = None) -> Run:
+    """`arun` for code that is not async. It works in a notebook too."""
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        pass
+    else:
+        return _beside_the_loop(experiment, out, ray)
+    return asyncio.run(arun(experiment, out, ray=ray))
+
+
+def _beside_the_loop(experiment: Experiment, out: str | Path | None, ray: str | None) -> Run:
+    """A notebook's own loop is busy running the cell, so the run gets one in another thread."""
+    loop = asyncio.new_event_loop()
+    task = loop.create_task(arun(experiment, out, ray=ray))
+    try:
+        with ThreadPoolExecutor(1) as thread:
+            try:
+                return thread.submit(loop.run_until_complete, task).result()
+            except KeyboardInterrupt:
+                loop.call_soon_threadsafe(task.cancel)
+                raise
+    finally:
+        loop.close()

@@ -1,1 +1,0 @@
-"""From an experiment to a stored run: the plan, the calls, and the loop that plays them."""
