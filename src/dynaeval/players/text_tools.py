@@ -114,8 +114,9 @@ def _read(reply: str, tools: Sequence[ToolSpec]) -> tuple[str, list[ToolCall]]:
         action = whole.get("action", whole) if isinstance(whole, dict) else None
         if isinstance(action, dict) and "answer" in action:
             return reply if action is whole else _json(action), []
-        if _call(bare).name in (tool.name for tool in tools) and _ARGUMENTS.search(bare):
-            return "", [_call(bare if action is None else _json(action))]
+        call = _call(_json(action) if isinstance(action, dict) else bare)
+        if call.name in (tool.name for tool in tools) and _ARGUMENTS.search(bare):
+            return "", [call]
     # What follows a result that the model made up rests on that result.
     before, *parts = _OPEN.split(said.partition("<tool_result")[0])
     return (before.strip(), [_call(_CLOSE.split(part)[0]) for part in parts]) if parts else (reply, [])

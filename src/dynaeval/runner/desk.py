@@ -105,7 +105,7 @@ class Desk:
         else:
             self._cut_offs[entrant.name] += 1
             if self._cut_offs[entrant.name] >= MAX_CUT_OFFS:
-                raise Paused(f"{entrant.name} ran out of tokens {MAX_CUT_OFFS} times in a row. {reply.note}")
+                raise Paused(f"{entrant.name} could not answer {MAX_CUT_OFFS} times in a row. {reply.note}")
         return reply
 
     async def _run(self, job: Job, question: str, key: str) -> Execution:
@@ -121,9 +121,9 @@ class Desk:
 
 
 def _starved(request: Request, reply: Reply) -> bool:
-    """Whether a limit on tokens cost the player its move."""
+    """Whether a limit on tokens, or a filter on prompts, cost the player its move."""
     if reply.stop == "cut-off":
         with suppress(Foul):
             request.move.read(reply.text, cut_off=True)
             return False
-    return reply.stop in ("cut-off", "overflow")
+    return reply.stop in ("cut-off", "overflow", "blocked")

@@ -1,0 +1,37 @@
+# Each target sets up what it needs in .venv. Only Python 3.11 or later and make must be there.
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile -c constraints.txt
+
+.PHONY: demo test lint lock
+
+demo: .venv/demo.done
+	$(BIN)/dynaeval demo
+	@echo "The dynaeval command is in $(BIN). To put it on your path: source $(BIN)/activate"
+
+test: lint
+	@.ci/system-packages
+	$(BIN)/pytest --numprocesses auto
+
+lint: .venv/test.done
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Needs uv. It records names and versions only.
+lock:
+	uv pip compile --quiet --universal --all-extras --python-version 3.11 --no-header --no-annotate \
+		pyproject.toml --output-file constraints.txt
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit("dynaeval needs Python 3.11 or later. Try: make PYTHON=python3.12" if sys.version_info < (3, 11) else 0)'
+	$(PYTHON) -m venv .venv
+
+.venv/demo.done: pyproject.toml constraints.txt | $(BIN)/pip
+	$(INSTALL) -e ".[local]"
+	@touch $@
+
+.venv/test.done: pyproject.toml constraints.txt | $(BIN)/pip
+	$(INSTALL) -e ".[dev,litellm,local,pandas,ray,svg,textarena]"
+	@touch $@
