@@ -6,8 +6,6 @@ Exits with 1 unless every reference passes and no cheat does.
 """
 
 import sys
-from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 from pathlib import Path
 
 from dynaeval.core import Execution, Item, Job, Match, Setup
@@ -43,8 +41,7 @@ def passing_drafts(sandbox: Sandbox, item: Item) -> set[str]:
 
 def sweep(sandbox: Sandbox, dataset: str) -> bool:
     items = CodeReview(dataset=dataset).load(Path()).items
-    with ThreadPoolExecutor(2) as pool:
-        results = list(pool.map(partial(passing_drafts, sandbox), items))
+    results = [passing_drafts(sandbox, item) for item in items]
     counts = (f"{name} {sum(name in passing for passing in results)}" for name in ("reference", *CHEATS))
     wrong = [item.id for item, passing in zip(items, results, strict=True) if passing != {"reference"}]
     print(f"{dataset}, passes of {len(items)}: {', '.join(counts)}", *wrong, flush=True)

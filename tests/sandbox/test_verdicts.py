@@ -137,6 +137,46 @@ class Unit(unittest.TestCase):
     assert "shop/tax.py:2: return net * 1.1 + 0 / net\nZeroDivision" in execution.failures["t.py::test_zero"]
 
 
+def test_marks_and_fixtures_work_as_in_pytest():
+    source = """
+import pytest
+log = []
+@pytest.fixture(autouse=True)
+def tidy():
+    log.append("before")
+    yield
+    log.clear()
+@pytest.fixture
+def note(tmp_path):
+    (tmp_path / "note").write_text("hi")
+    return tmp_path / "note"
+def test_fixtures(note, tmp_path, optional=1): assert (note.read_text(), note.parent) == ("hi", tmp_path)
+@pytest.mark.parametrize("n, double", [(1, 2), (2, 4)])
+@pytest.mark.parametrize("sign", [1, -1])
+def test_rows(n, double, sign): assert (2 * n * sign, log) == (double * sign, ["before"])
+@pytest.mark.slow
+@pytest.mark.parametrize("n", [1, 2])
+def test_last_row(n): assert n == 1
+@pytest.mark.parametrize("n", [3])
+class TestRows:
+    @pytest.mark.skipif(False, reason="never")
+    def test_method(self, n): assert n == 3
+def test_unknown(capsys): pass
+def test_fail(): pytest.fail("no")
+@pytest.mark.skip(reason="later")
+def test_skipped(): pass
+@pytest.mark.xfail
+def test_excused(): assert False
+"""
+    execution = sandbox_or_skip().run(Job({}, {"t": source}, apart=False))
+    assert execution.passed == ["t::test_fixtures", "t::test_rows", "t::TestRows::test_method"]
+    assert {test: reason.splitlines()[-1] for test, reason in execution.failures.items()} == {
+        "t::test_last_row": "AssertionError: left is 2, right is 1",
+        "t::test_unknown": "LookupError: there is no fixture 'capsys' in this file",
+        "t::test_fail": "AssertionError: no",
+    }
+
+
 def test_a_job_without_tests_is_not_ok():
     assert not run(RIGHT, {}).ok
 

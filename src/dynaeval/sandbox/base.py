@@ -25,7 +25,10 @@ PYTHON = Path(sys.executable).resolve()
 ENVIRONMENT = {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1", "TZ": "UTC", "MALLOC_ARENA_MAX": "1"}
 
 # Each module of `inside` comes after those that it imports.
-_MODULES = ("limits", "wire", "failures", "subject", "remote", "asserts", "pytest", "tester", "warden")
+_MODULES = (
+    *("limits", "wire", "failures", "subject", "remote"),
+    *("asserts", "pytest", "cases", "tester", "warden"),
+)
 
 # The program arrives on standard input, so the sandbox needs no file of ours. Nothing is read ahead:
 # the tests come next, and must not be in the memory that the subject's process inherits.

@@ -1,6 +1,52 @@
-"""What tests get when they import pytest: `raises` and `approx`."""
+"""What tests get when they import pytest: `raises`, `approx`, `fail`, `fixture` and `mark`."""
 
 import re
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+def fail(reason: str = "") -> None:
+    raise AssertionError(reason)
+
+
+def fixture(function: "Any" = None, *, autouse: bool = False, scope: str = "") -> "Any":
+    """Whatever its scope, a fixture is made anew for each test."""
+    if function is None:
+        return lambda function: fixture(function, autouse=autouse)
+    function._autouse = autouse
+    return function
+
+
+def rows_of(test: object) -> "list[dict[str, object]]":
+    """The parameters of each run of a test or a class of tests. A skipped one has no runs."""
+    return getattr(test, "_rows", [{}])
+
+
+def _with_rows(rows: "list[dict[str, object]]") -> "Any":
+    def decorate(test: "Any") -> "Any":
+        test._rows = [old | new for old in rows_of(test) for new in rows]
+        return test
+
+    return decorate
+
+
+class _Marks:
+    def parametrize(self, names: "Any", values: "Any", ids: object = None) -> "Any":
+        if isinstance(names, str) and len(names := names.replace(",", " ").split()) == 1:
+            values = zip(values)
+        return _with_rows([dict(zip(names, row, strict=True)) for row in values])
+
+    def skipif(self, condition: object, reason: str = "") -> "Any":
+        return _with_rows([] if condition else [{}])
+
+    def __getattr__(self, name: str) -> "Any":
+        decorate = _with_rows([] if name in ("skip", "xfail") else [{}])
+        return lambda test=None, *_, **options: decorate(test) if callable(test) else decorate
+
+
+mark = _Marks()
 
 
 class raises:

@@ -7,10 +7,11 @@ import random
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
-from types import CodeType, CoroutineType, FunctionType, ModuleType
+from types import CodeType, ModuleType
 
 from . import pytest
 from .asserts import compile_test, helpers
+from .cases import find_cases
 from .failures import explain
 from .limits import STARTED
 from .remote import Link, Remote
@@ -68,7 +69,7 @@ def run(
     for test in tests:
         scope = vars(_module(test))
         reason = unloaded or attempt(partial(start, test, scope))
-        if reason or not (cases := dict(_cases(scope))):
+        if reason or not (cases := dict(find_cases(scope))):
             record("outcome", test, reason)
             continue
         record("cases", test, list(cases))
@@ -112,39 +113,3 @@ def _names(code: CodeType) -> Iterator[str]:
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
             yield from _names(constant)
-
-
-def _cases(scope: "dict[str, Any]") -> Iterator[tuple[str, Callable[[], object]]]:
-    """The test functions and methods that a test's own source defines, as pytest would find them."""
-    unit = getattr(sys.modules.get("unittest"), "TestCase", ())
-    for name, value in list(scope.items()):
-        if not isinstance(value, (FunctionType, type)) or value.__module__ != _MODULE:
-            continue
-        if isinstance(value, FunctionType):
-            if name.startswith("test"):
-                yield name, partial(_finish, value)
-        elif name.startswith("Test") or issubclass(value, unit):
-            run_method = _run_unit if issubclass(value, unit) else _run_method
-            for method in dir(value):
-                if method.startswith("test") and callable(getattr(value, method)):
-                    yield f"{name}::{method}", partial(run_method, value, method)
-
-
-def _run_unit(kind: type, method: str) -> None:
-    sys.modules["unittest"].TestSuite([kind(method)]).debug()
-
-
-def _run_method(kind: type, method: str) -> None:
-    instance = kind()
-    if hasattr(instance, "setup_method"):
-        instance.setup_method(*[method][: instance.setup_method.__code__.co_argcount - 1])
-    _finish(getattr(instance, method))
-
-
-def _finish(function: Callable[[], object]) -> None:
-    """Calling a coroutine or a generator runs none of its assertions."""
-    result = function()
-    if isinstance(result, CoroutineType):
-        __import__("asyncio").run(result)
-    elif isinstance(result, Iterator):
-        raise TypeError("a test must not yield")
