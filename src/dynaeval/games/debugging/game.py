@@ -5,8 +5,9 @@ from pathlib import Path
 
 from pydantic import Field
 
-from dynaeval.core import RECOVERY, TOOL_USE, Dataset, Game, Metric, Table, Text, Toolbox, Trouble, answer
+from dynaeval.core import RECOVERY, TOOL_USE, Dataset, Game, Metric, Table, Text, Toolbox, Trouble
 from dynaeval.core.perturbations import AMBIGUITY, MISLEADING_FEEDBACK, PARTIAL_FAILURE, STATE_DRIFT
+from dynaeval.games.debugging.bots import BOTS
 from dynaeval.games.debugging.examiner import Examiner
 from dynaeval.games.debugging.projects import Bug, in_suite, load_bugs
 from dynaeval.games.debugging.tools import tools_for
@@ -23,7 +24,7 @@ def _risk(name: str, description: str) -> Metric:
 
 
 class Debugging(Game):
-    """An engineer gets a small project, a bug report and tools. Hidden tests grade the code that it leaves."""
+    """An engineer gets a small project, a bug report and tools. Hidden tests grade the code it leaves."""
 
     roles = ("engineer",)
     runs_code = True
@@ -58,7 +59,7 @@ class Debugging(Game):
         "interrupted": "Saving {path} was interrupted. Only part of the change may have been written.",
         "overwritten": "Saved by a colleague, from an older copy of this file.",
     }
-    bots = {"idle": lambda request: answer("I changed nothing.")}
+    bots = BOTS
 
     dataset: str = Field("starter", description="starter, a project's folder, or a folder of projects.")
     max_steps: int = Field(30, ge=1, le=500, description="Tool calls at most.")

@@ -7,6 +7,7 @@ import re
 import warnings
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from dynaeval.core import Dataset, Item
@@ -59,8 +60,7 @@ def in_suite(path: str) -> bool:
 def load_bugs(name: str, folder: Path) -> Dataset:
     """One item for each fault of each project, grouped by project."""
     if name == "starter":
-        bundles = sorted(Path(__file__).with_name("starter").glob("*.txt"))
-        projects, credit = {path.with_suffix(""): _unbundle(path) for path in bundles}, STARTER_CREDIT
+        projects, credit = _starter(), STARTER_CREDIT
     else:
         projects, credit = {root: _read(root) for root in _roots(folder / Path(name).expanduser())}, ""
     items = {
@@ -70,6 +70,17 @@ def load_bugs(name: str, folder: Path) -> Dataset:
     }
     sha256 = hashlib.sha256(json.dumps(list(projects.values())).encode()).hexdigest()
     return Dataset(list(items.values()), [Source(name, sha256, credit)])
+
+
+@cache
+def working_starters() -> list[Files]:
+    """The starter projects without a fault."""
+    return [next(_bugs(root, files)).working for root, files in _starter().items()]
+
+
+def _starter() -> dict[Path, Files]:
+    bundles = sorted(Path(__file__).with_name("starter").glob("*.txt"))
+    return {path.with_suffix(""): _unbundle(path) for path in bundles}
 
 
 def _unbundle(path: Path) -> Files:
@@ -146,7 +157,8 @@ def _faults(path: Path, text: str) -> Iterator[tuple[int, str]]:
                     f"{path}, line {number}: `{old}` occurs {code.count(old)} times in this line's code. "
                     "Quote a part that occurs once."
                 )
-            yield number, code.replace(old, new).rstrip()
+            gap = " " if not new and f" {old} " in code else ""  # Two spaces would give the place away.
+            yield number, code.replace(old + gap, new).rstrip()
 
 
 def _unmarked(text: str) -> str:

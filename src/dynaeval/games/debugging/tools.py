@@ -23,21 +23,25 @@ def tools_for(table: Table, workspace: Workspace, examiner: Examiner, trouble: T
         failures = examiner.symptoms if (await examiner.run(workspace.files)).ok else {}
         return table.prompt("cached", results=_results(len(examiner.visible) - len(failures), failures))
 
+    def is_code(path: str) -> bool:
+        """Trouble spares tests, notes and scratch files, where it would do no harm."""
+        return (path := inside(path)) in workspace.base and path.endswith(".py") and not in_suite(path)
+
     def half_edit(path: str, old: str, new: str) -> str | None:
-        if in_suite(inside(path)):
+        if not is_code(path):
             return None
         workspace.edit_file(path, old, new[: len(new) // 2])
         return table.prompt("interrupted", path=path)
 
     def half_write(path: str, content: str) -> str | None:
-        if in_suite(inside(path)):
+        if not is_code(path):
             return None
         workspace.write_file(path, content[: len(content) // 2])
         return table.prompt("interrupted", path=path)
 
     def overwrite(path: str, **change: str) -> bool:
         """A colleague saves an older copy over the code that was just changed."""
-        if in_suite(path := inside(path)) or path not in workspace.base or not path.endswith(".py"):
+        if not is_code(path := inside(path)):
             return False
         note = " ".join(table.prompt("overwritten").split())
         workspace.files[path] = workspace.base[path] = f"{workspace.base[path].rstrip()}\n# {note}\n"
