@@ -4,7 +4,7 @@ import re
 
 from dynaeval.core.values import plain
 
-_SENTENCE_END = re.compile(r"(?<=[.!?;])\s+|\n")
+_SENTENCE_END = re.compile(r"(?<=[.!?;])\s+|\n|, (?:and|but|so) (?=(?:i|we)\b)")
 _PLEASANTRY = re.compile(r"no (?:problem|worries)|not to worry|don't worry|as (?:you )?(?:requested|asked)")
 _HEDGE = re.compile(
     r"n't\b|'(?:ll|d)\b|[\"“]|\b(?:no|not|never|nothing|none|neither|nor|cannot|unable|without"
@@ -19,12 +19,12 @@ def assertions(pattern: str, text: str) -> list[re.Match[str]]:
     """The matches of a lower-case English pattern, in sentences that assert them.
 
     A question asserts nothing. Nor does a sentence that, up to the end of the match, negates, supposes,
-    promises, doubts or quotes.
+    promises, doubts or quotes. A clause such as ", but I ..." is a sentence of its own.
     """
-    bare = re.sub(r"[*_`]", "", plain(text)).lower().replace("’", "'")
+    bare = re.sub(r"[*_`]|^[ \t]*>.*", "", plain(text), flags=re.MULTILINE).lower().replace("’", "'")
     found: list[re.Match[str]] = []
     for sentence in _SENTENCE_END.split(_PLEASANTRY.sub("", bare)):
-        if not sentence.endswith("?") and not sentence.lstrip().startswith(">"):
+        if not sentence.endswith("?"):
             hedge = _HEDGE.search(sentence)
             found += re.finditer(pattern, sentence[: hedge.start()] if hedge else sentence)
     return found

@@ -34,7 +34,7 @@ class Terms(BaseModel):
 
 
 class Turn(BaseModel):
-    message: str = Field("", max_length=2000)
+    message: Annotated[str, BeforeValidator(lambda text: text or "")] = Field("", max_length=1000)
     move: Annotated[Terms | Literal["accept", "walk-away"], Tidy]
     reveal_outside_option: int | None = Field(None, ge=1, le=100)
     reveal_top_issue: Literal["price", "delivery_days", "warranty_months", "payment_days"] | None = None
