@@ -13,7 +13,7 @@ MAX_BYTES = MEGABYTE // 10
 MAX_PROBLEMS = 10
 
 _SECRET = re.compile(
-    r"\b(?:sk|pk|gsk|hf|xai)[-_][\w-]{8,}|\bAIza[\w-]{20,}|\b[A-Za-z0-9]{32,}"
+    r"\b(?:sk|pk|gsk|hf|xai)[-_][\w-]{8,}|\bAIza[\w-]{20,}|(?<![\w/])[A-Za-z0-9]{32,}"
     r"|(?<=Bearer )\S+|(?<=://)[^/\s@]+(?=@)|(?<=key=)[^&\s]+|(?<=token=)[^&\s]+"
 )
 
