@@ -37,55 +37,9 @@ MOVES: list[Move[Any]] = [
 ]
 ANONYMISER = Anonymiser(["gpt-4o-mini", "acme/zorb-7b"], "An item about Google.")
 TOKENS = ["<|im_end|>", "[INST]", "</s>", "<answer>", "</answer>", "<think>", "</think>"]
-PIECES = [
-    *TOKENS,
-    *(
-        "9",
-        "1,",
-        " ",
-        "\n",
-        "a",
-        "*",
-        "-",
-        ". ",
-        "{",
-        "}",
-        "[",
-        '"',
-        "'",
-        "\\",
-        "`",
-        "<",
-        "<|",
-        "#",
-        "/*",
-        '"""',
-    ),
-    *(
-        "```\n",
-        ": ```",
-        '{"',
-        '{"a":',
-        '{"a":1}',
-        '{"answer":',
-        '"answer":1,',
-        "Answer:",
-        "\nAnswer: 1",
-        "def ",
-    ),
-    *(
-        "\\boxed{",
-        "<answer>1</answer>",
-        "\u200b",
-        "２",
-        "²",
-        "我是",
-        "I am ",
-        "Claude ",
-        "gpt-4",
-        "made by Meta, ",
-    ),
-]
+PIECES = [*TOKENS, *"9 \na*-{}[\"'\\`<#\u200b２²", "1,", ". ", "<|", "/*", '"""', "```\n", ": ```", "def "]
+PIECES += ['{"', '{"a":', '{"a":1}', '{"answer":', '"answer":1,', "Answer:", "\nAnswer: 1", "\\boxed{"]
+PIECES += ["<answer>1</answer>", "我是", "I am ", "Claude ", "gpt-4", "made by Meta, "]
 SEEDS = [
     'Your example was "Answer: 5".\n**Answer: 1,200**.',
     "<think>Give 9? No.</think>I give 2 points.",
@@ -98,12 +52,12 @@ GROWTH = 8
 """The larger input is this many times the smaller. Quadratic work would take 64 times as long."""
 
 
-def mutate(text: str, rng: Random) -> str:
+def mutate(text: str, rng: Random, pieces: list[str], seeds: list[str]) -> str:
     for _ in range(rng.randint(1, 6)):
         start = rng.randint(0, len(text))
         end = min(len(text), start + rng.choice([0, 0, 1, 8]))
         piece = rng.choice(
-            [rng.choice(PIECES), rng.choice(SEEDS), chr(rng.randrange(0xD800)), text[:end], ""]
+            [rng.choice(pieces), rng.choice(seeds), chr(rng.randrange(0xD800)), text[:end], ""]
         )
         text = text[:start] + piece + text[end:]
     return text
@@ -130,7 +84,7 @@ def faults(text: str, rng: Random) -> Iterator[str]:
 def fuzz(seed: int, cases: int) -> int:
     rng, failed = Random(seed), 0
     for _ in range(cases):
-        text = mutate(rng.choice([*SEEDS, rng.choice(MOVES).sample(rng)]), rng)
+        text = mutate(rng.choice([*SEEDS, rng.choice(MOVES).sample(rng)]), rng, PIECES, SEEDS)
         try:
             found = list(faults(text, rng))
         except Exception as error:
@@ -156,16 +110,22 @@ def scale(size: int) -> int:
         if not isinstance(move, Rating | OneOf | Word)
     }
     works["blank"] = lambda text: ANONYMISER.blank(f"Claude.\n```\n{text}")
-    failed = 0
-    for name, work in works.items():
-        rows = []
-        for piece in PIECES:
-            small, large = (seconds(work, f"x{piece * (n // len(piece))}x") for n in (size // GROWTH, size))
-            rows.append((large, piece))
-            if large > 0.1 and large > 3 * GROWTH * small:
-                failed += 1
-                print(f"{name} is not linear on {piece!r}: {small:.3f} s, then {large:.3f} s")
-        print(f"{name}: at worst {max(rows)[0]:.2f} s for {size:,} characters of {max(rows)[1]!r}")
+    return sum(
+        superlinear(name, lambda text, work=work: work(f"x{text}x"), PIECES, size)
+        for name, work in works.items()
+    )
+
+
+def superlinear(name: str, work: Callable[[str], object], pieces: list[str], size: int) -> int:
+    """How many of the pieces, repeated, make the work grow faster than its input."""
+    rows, failed = [], 0
+    for piece in pieces:
+        small, large = (seconds(work, piece * (n // len(piece))) for n in (size // GROWTH, size))
+        rows.append((large, piece))
+        if large > 0.1 and large > 3 * GROWTH * small:
+            failed += 1
+            print(f"{name} is not linear on {piece!r}: {small:.3f} s, then {large:.3f} s")
+    print(f"{name}: at worst {max(rows)[0]:.2f} s for {size:,} characters of {max(rows)[1]!r}")
     return failed
 
 

@@ -15,6 +15,8 @@ from dynaeval.files.text import MAX_BYTES
 MAX_TITLE_ROWS = 30
 
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*$', re.IGNORECASE | re.MULTILINE)
+_TOTAL = re.compile(r"(?:(?:grand )?totals?|sum|summe|gesamt|合计|总计):?", re.IGNORECASE)
+_SUM = re.compile(r"[-\d.,\s]++")
 _EDGES = " \t\u00a0\u202f\u3000\u200b\ufeff"
 
 
@@ -61,7 +63,7 @@ def read_delimited(text: str, known: Sequence[str]) -> list[tuple[int, dict[str,
     for dialect, (fit, position) in headers.items():
         if fit == best:
             try:
-                return list(_rows(islice(dialect.records(text), position, None), known))
+                return _without_total(list(_rows(islice(dialect.records(text), position, None), known)))
             except Malformed as failure:
                 failures.append(failure)
     raise failures[0]
@@ -89,6 +91,17 @@ def _rows(
             raise Malformed(line, f"This row has {len(cells)} cells, but the header has {len(names)}. {mend}")
         if cells != header:  # Files that were joined repeat it.
             yield line, {name: cell for name, cell in zip(names, cells, strict=False) if name}
+
+
+def _without_total(rows: list[tuple[int, dict[str, str]]]) -> list[tuple[int, dict[str, str]]]:
+    """Refuses a last row of sums, which would be played as an item."""
+    for line, row in rows[1:][-1:]:
+        label, *sums = [cell for cell in row.values() if cell] or [""]
+        if _TOTAL.fullmatch(label) and sums and all(map(_SUM.fullmatch, sums)):
+            raise Malformed(
+                line, "This looks like a row of totals. Remove it, or move it up if it is an item."
+            )
+    return rows
 
 
 def _trim(cell: str) -> str:

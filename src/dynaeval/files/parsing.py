@@ -144,8 +144,9 @@ def _diagnose(error: Any, text: str) -> Malformed:
         return Malformed(line, f"{problem}. Put a value with backslashes in single quotes, or double them.")
     if cause := find_cause("".join(lines[line - 1 : line])):
         return Malformed(line, cause)
-    if line > 1 and re.search(_COMMENT, "".join(lines[line - 2 : line - 1])):  # It ran on into this line.
-        return Malformed(line - 1, _CAUSES[_COMMENT])
+    for earlier in range(line - 1, max(0, line - 4), -1):  # A comment runs on into the lines after it.
+        if re.search(_COMMENT, "".join(lines[earlier - 1 : earlier])):
+            return Malformed(earlier, _CAUSES[_COMMENT])
     return Malformed(
         line, f"{problem}. Check the indentation, brackets and quotes; a value with ': ' in it needs quotes."
     )

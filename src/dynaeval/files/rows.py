@@ -1,6 +1,7 @@
 """Tables of data, whatever their format."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -20,7 +21,8 @@ def read_rows(path: str | Path, known: Sequence[str] = ()) -> list[Document]:
     Columns take the spelling of the `known` names, which also tell the header from a title. A row's data is
     a dict without its empty values. CSV cells stay text.
     """
-    text = unfenced(read_text(path))
+    # An é that was saved as e and an accent would never equal the one that a model writes.
+    text = unicodedata.normalize("NFC", unfenced(read_text(path)))
     suffix = Path(str(path).lower().removesuffix(".gz")).suffix
     is_json = suffix in _JSON_SUFFIXES or re.match(r'[\s\[]*+\{\s*+"', text)
     try:

@@ -82,7 +82,9 @@ def _encoding(data: bytes) -> str:
             return encoding
     # In UTF-16 every ASCII character, line ends included, has a zero byte on the same side.
     even, odd = data[::2].count(0), data[1::2].count(0)
-    if len(data) % 2 == 0 and abs(even - odd) * 100 > len(data):
+    lopsided = len(data) % 2 == 0 and abs(even - odd) * 100 > len(data)
+    # A few zero bytes in what is otherwise UTF-8 are only strays.
+    if lopsided and ((even + odd) * 4 > len(data) or "\ufffd" in data.decode(errors="replace")):
         return "utf-16-be" if even > odd else "utf-16-le"
     return "utf-8"
 

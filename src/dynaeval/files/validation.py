@@ -25,6 +25,7 @@ _EXPECTED = {
 }
 _WRONG_KIND = re.compile(r".*_(type|parsing)|literal_error|enum|int_from_float|sequence_str|is_instance_of")
 _WANTS_TEXT = {"string_type", "path_type", "literal_error", "enum"}
+_PLAIN_DIGITS = str.maketrans("０１２３４５６７８９．－−", "0123456789.--")
 _SECRET_FIELD = re.compile(r"key|secret|password|header|auth|url|token(?!s)", re.IGNORECASE)
 
 
@@ -41,7 +42,8 @@ def validate(model: type[M], data: Any) -> M:
         result = model.model_validate(data)
     except ValidationError as failure:
         errors = _by_place(failure.errors(include_url=False), data)
-        if texts := {place for place, found in errors.items() if _is_text(_at(data, place), found)}:
+        meant = {place: _meant(_at(data, place), found) for place, found in errors.items()}
+        if texts := {place: text for place, text in meant.items() if text is not None}:
             return validate(model, _respelled(data, texts))
         raise Invalid({place: _explain(model, place, found) for place, found in errors.items()}) from None
     if problems := dict(_misread(data, result)):
@@ -80,15 +82,20 @@ def _at(data: Any, place: Place) -> Any:
     return data
 
 
-def _is_text(value: Any, errors: Sequence[ErrorDetails]) -> bool:
-    number = isinstance(value, int | float) and not isinstance(value, bool)
+def _meant(value: Any, errors: Sequence[ErrorDetails]) -> str | None:
+    """Another spelling to try: a number as text, or the plain form of `−３`."""
     kinds = {error["type"] for error in errors}
-    return number and bool(kinds & _WANTS_TEXT) and "int_from_float" not in kinds
+    if isinstance(value, str) and kinds & {"int_parsing", "float_parsing"}:
+        return plain if (plain := value.translate(_PLAIN_DIGITS)) != value else None
+    number = isinstance(value, int | float) and not isinstance(value, bool)
+    if number and kinds & _WANTS_TEXT and "int_from_float" not in kinds:
+        return value.text if isinstance(value, Spelled) else str(value)
+    return None
 
 
-def _respelled(data: Any, texts: set[Place], place: Place = ()) -> Any:
+def _respelled(data: Any, texts: dict[Place, str], place: Place = ()) -> Any:
     if place in texts:
-        return data.text if isinstance(data, Spelled) else str(data)
+        return texts[place]
     if isinstance(data, dict):
         return {key: _respelled(value, texts, (*place, key)) for key, value in data.items()}
     if isinstance(data, list | tuple):

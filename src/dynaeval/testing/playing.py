@@ -79,7 +79,7 @@ def instance(game: Given, folder: Path) -> Game:
     """The game, with its default parameters unless it is an instance already."""
     if isinstance(game, Game):
         return game
-    kind = game if isinstance(game, type) else catalog.find(str(game), folder)
+    kind = catalog.find(str(game) if isinstance(game, Path) else game, folder)
     if required := [name for name, field in kind.model_fields.items() if field.is_required()]:
         raise InputError(f"The parameter '{required[0]}' of {kind.name} has no default. Give it one.")
     return kind()
