@@ -88,7 +88,11 @@ def claude(*content, stop="end_turn", usage=None):
 
 
 def llama(content="7", reason="stop", **message):
-    return {"message": {"role": "assistant", "content": content, **message}, "done": True, "done_reason": reason}
+    return {
+        "message": {"role": "assistant", "content": content, **message},
+        "done": True,
+        "done_reason": reason,
+    }
 
 
 def error(message="No.", **fields):

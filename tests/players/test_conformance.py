@@ -5,12 +5,6 @@ import time
 from email.utils import formatdate
 
 import pytest
-from support.server import DROP, HALF, FakeProvider, Raw, Wire
-
-from dynaeval.core import Match, Whole
-from dynaeval.core.chat import ToolCall, Usage
-from dynaeval.errors import Outage
-from dynaeval.games.public_goods import PublicGoods
 from players.asking import (
     DIALECTS,
     ask,
@@ -27,6 +21,12 @@ from players.asking import (
     shop,
     with_player,
 )
+from support.server import DROP, HALF, FakeProvider, Raw, Wire
+
+from dynaeval.core import Match, Whole
+from dynaeval.core.chat import ToolCall, Usage
+from dynaeval.errors import Outage
+from dynaeval.games.public_goods import PublicGoods
 
 pytestmark = pytest.mark.usefixtures("offline")
 
@@ -196,7 +196,9 @@ def test_13_what_is_no_chat_reply_is_tried_again(provider, body):
     assert outage_for(Raw(200, body), provider).transient
 
 
-@pytest.mark.parametrize("response", [DROP, HALF, Wire(b"220 mail ready\r\n\r\n")], ids=["drop", "half", "smtp"])
+@pytest.mark.parametrize(
+    "response", [DROP, HALF, Wire(b"220 mail ready\r\n\r\n")], ids=["drop", "half", "smtp"]
+)
 def test_14_a_broken_connection_is_tried_again(response):
     outage = outage_for(response)
     assert outage.transient
@@ -339,7 +341,12 @@ def test_22_an_overflow_is_no_outage_and_no_foul(provider, response):
 
 @pytest.mark.parametrize(
     ("read", "written", "cap", "stop"),
-    [(500, 12, 99, "overflow"), (500, 12, None, "overflow"), (500, 12, 12, "cut-off"), (99, 12, None, "cut-off")],
+    [
+        (500, 12, 99, "overflow"),
+        (500, 12, None, "overflow"),
+        (500, 12, 12, "cut-off"),
+        (99, 12, None, "cut-off"),
+    ],
 )
 def test_22_a_window_that_fills_during_the_reply_is_an_overflow(read, written, cap, stop):
     response = llama("I give", "length") | {"prompt_eval_count": read, "eval_count": written}
@@ -356,7 +363,9 @@ def test_22_an_overflow_is_asked_once_and_keeps_the_turns_before_it():
     assert not any(seat.scores or seat.conduct.fouls for seat in match.result.seats)
 
 
-@pytest.mark.parametrize("text", ["You hold 120 points. " * 1900, "今天的天气非常好" * 5000], ids=["en", "zh"])
+@pytest.mark.parametrize(
+    "text", ["You hold 120 points. " * 1900, "今天的天气非常好" * 5000], ids=["en", "zh"]
+)
 def test_22_a_prompt_cut_in_silence_is_flagged(text):
     asked = request(text[:20_000], "5", text[20_000:])
     reply = reply_to(llama() | {"prompt_eval_count": 2048, "eval_count": 1}, "ollama", asked)

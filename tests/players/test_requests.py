@@ -1,6 +1,7 @@
 """What each provider is sent."""
 
 import pytest
+from players.asking import DIALECTS, KEY, ask, at, drive, request, sent, set_env
 from pydantic import BaseModel, Field
 from support.server import FakeProvider
 
@@ -8,7 +9,6 @@ from dynaeval.core import Form, Match, Setup
 from dynaeval.core.judging import Assessment
 from dynaeval.errors import Outage
 from dynaeval.games.public_goods import PublicGoods
-from players.asking import DIALECTS, KEY, ask, at, drive, request, sent, set_env
 
 pytestmark = pytest.mark.usefixtures("offline")
 
@@ -86,7 +86,9 @@ def test_no_turn_is_sent_empty(provider):
 def test_each_call_and_each_repeat_has_its_own_seed(provider):
     def seeds(seed, repeat):
         with FakeProvider(lambda body: "5") as server:
-            drive(at(server, provider, seed=seed), Match(PublicGoods(players=2, rounds=2), Setup(repeat=repeat)))
+            drive(
+                at(server, provider, seed=seed), Match(PublicGoods(players=2, rounds=2), Setup(repeat=repeat))
+            )
         return [body.get("options", body)["seed"] for body in server.bodies]
 
     assert seeds(7, 0) == seeds(7, 0)
@@ -147,7 +149,9 @@ def test_openrouter_is_told_not_to_cut_prompts():
 def test_ratings_of_one_transcript_share_a_marked_prefix(model):
     with FakeProvider(lambda body: "<answer>8</answer>") as server:
         for seat in ("Player 1", "Player 2"):
-            assert drive(at(server, model=model), Assessment("A long game.", seat, "Rigour")).result.value == 8
+            assert (
+                drive(at(server, model=model), Assessment("A long game.", seat, "Rigour")).result.value == 8
+            )
     first, second = (body["messages"][-1]["content"] for body in server.bodies)
     assert first[0] == second[0]
     assert "A long game." in first[0]["text"] and "cache_control" in first[0]

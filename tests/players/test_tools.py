@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import jsonschema
 import pytest
+from players.asking import DIALECTS, Shop, at, chat, claude, reply_to, script, sent, shop
 from support.server import Calls, FakeProvider
 
 from dynaeval.core import Match
 from dynaeval.core.chat import Message, ToolCall
-from players.asking import DIALECTS, Shop, at, chat, claude, reply_to, script, sent, shop
 
 pytestmark = pytest.mark.usefixtures("offline")
 

@@ -6,7 +6,6 @@ import traceback
 from importlib import import_module
 from importlib.metadata import entry_points, version
 from pathlib import Path
-from secrets import token_hex
 from types import ModuleType
 
 from dynaeval.core import Game
@@ -29,6 +28,9 @@ BUILT_IN = (
     "signals",
 )
 PLUGINS = "dynaeval.games"
+
+_imported_by: dict[str, dict[Path, str]] = {}
+"""For each game file that was run, the modules beside it that it brought in, by their files."""
 
 
 def names() -> list[str]:
@@ -58,19 +60,19 @@ def find(name: str | type[Game], folder: Path = Path()) -> type[Game]:
 
 
 def source_hash(game: type[Game]) -> str:
-    """A hash of the code that defines a game: its file, or its package's folder, and those of its bases.
-
-    Code that is in no file, as in a notebook, may always have changed.
-    """
+    """A hash of the files that define a game and its bases, with the modules in or beside them."""
     files: set[Path] = set()
     for base in game.__mro__[: game.__mro__.index(Game)]:
-        file = Path(getattr(sys.modules.get(base.__module__), "__file__", None) or "")
-        if not file.is_file():
-            return token_hex(10)
-        own_folder = file.parent.parent == Path(__file__).parent or file.name == "__init__.py"
-        files |= set(file.parent.glob("*.py")) if own_folder else {file}
+        file = _file_of(sys.modules.get(base.__module__))
+        if file.parent.parent == Path(__file__).parent or file.name == "__init__.py":
+            files |= set(file.parent.glob("*.py"))
+        files |= {file, *_imported_by.get(base.__module__, ())}
     library = version("textarena") if game.name.startswith(textarena.PREFIX) else ""
-    return digest(library, sorted(read_text(file) for file in files))
+    return digest(library, sorted(read_text(file) for file in files if file.is_file()))
+
+
+def _file_of(module: object) -> Path:
+    return Path(getattr(module, "__dict__", {}).get("__file__") or "")
 
 
 def _run_file(path: Path) -> ModuleType:
@@ -80,6 +82,9 @@ def _run_file(path: Path) -> ModuleType:
     sys.modules[module.__name__] = module
     if (folder := str(path.resolve().parent)) not in sys.path:
         sys.path.append(folder)  # so that it can import the files beside it
+    for name in _imported_by.pop(module.__name__, {}).values():
+        sys.modules.pop(name, None)  # They may have been edited too.
+    known = set(sys.modules)
     try:
         exec(compile(source, path, "exec"), vars(module))
     except SyntaxError as error:
@@ -87,6 +92,12 @@ def _run_file(path: Path) -> ModuleType:
     except Exception as error:
         line = [f.lineno for f in traceback.extract_tb(error.__traceback__) if f.filename == str(path)][-1]
         raise InputError(f"{path}, line {line}: {type(error).__name__}: {error}") from None
+    new = {_file_of(sys.modules[name]): name for name in sys.modules.keys() - known}
+    _imported_by[module.__name__] = {
+        file: name
+        for file, name in new.items()
+        if file.suffix == ".py" and file.parents[name.count(".") + (file.stem == "__init__")] == Path(folder)
+    }
     return module
 
 

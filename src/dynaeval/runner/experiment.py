@@ -59,6 +59,7 @@ Player = Annotated[
     PlainSerializer(Settings.public),
 ]
 Players = Annotated[list[Player], Field(min_length=1)]
+_Tables = Players | list[Players]
 Wording = dict[str, str]
 
 
@@ -95,11 +96,11 @@ class Entry(Sampling):
         str | SkipJsonSchema[type[Game]], PlainSerializer(lambda game: getattr(game, "name", game))
     ] = Field(description="A built-in name, a plugin's name, or a path to a .py or .yaml game.")
     name: Name | None = Field(None, description="A label. By default the game's name, numbered on a clash.")
-    against: Annotated[Players | list[Players] | None, BeforeValidator(_listed)] = Field(
+    against: Annotated[_Tables | None, BeforeValidator(_listed, Player | _Tables | None)] = Field(
         None, description="Fixed counterparts, who are not scored. A list of lists gives alternative tables."
     )
     role: str | None = Field(None, description="With against, the one role that the models take.")
-    perturb: Annotated[list[str], BeforeValidator(_listed)] = Field(
+    perturb: Annotated[list[str], BeforeValidator(_listed, str | list[str])] = Field(
         [], description="Kinds of trouble. Each trial is played clean, and once under each."
     )
     prompts: Wording | Annotated[list[Wording], Field(min_length=1)] = Field(

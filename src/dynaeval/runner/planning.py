@@ -2,6 +2,7 @@
 
 import inspect
 from pathlib import Path
+from secrets import token_hex
 from typing import Any
 
 from dynaeval.core.game import FOUL_RATE, Game, rated_metrics
@@ -51,7 +52,8 @@ class _Planner:
         items = sorted(dataset.items, key=lambda item: digest(seed, item.id))
         record = self._record(game, seating, dataset)
         plan = GamePlan(game, record, seating, self._whole.roster, seed, items, dataset.shared)
-        if any(other.key == plan.key and other.record.rules != record.rules for other in self._whole.games):
+        twins = (other for other in self._whole.games if other.key == plan.key)
+        if any(type(twin.game) is not type(game) and twin.record.rules != record.rules for twin in twins):
             raise self._error("game", f"another game here is called '{game.name}' too. Rename one of them.")
         return plan
 
@@ -149,11 +151,13 @@ class _Planner:
         short = 0 < len(dataset.items) < wanted
         rated = rated_metrics(game.criteria, primary=not game.metrics) if self._experiment.panel else []
         rules: Any = (game.prompts, seating.roles, [source.sha256 for source in dataset.sources])
+        # A class that is given as such may depend on anything, so its matches are always replayed.
+        code = catalog.source_hash(type(game)) if isinstance(self._entry.game, str) else token_hex()
         return GameRecord(
             name=self._label(game),
             game=game.name,
             version=game.version,
-            rules=digest(catalog.source_hash(type(game)), rules, __version__),
+            rules=digest(code, rules, __version__),
             description=inspect.cleandoc(type(game).__doc__ or ""),
             parameters=game.model_dump(mode="json"),
             roles=list(seating.roles),

@@ -94,8 +94,8 @@ def _schedule(plan: Plan, session: Session, manifest: Manifest) -> list[Auto | F
         progress.stored = progress.ended = progress.stored + current
         if outdated:
             progress.notify(
-                f"The code, prompts or data of {game.name} have changed, so {outdated:,} match(es) are "
-                "played again. A stored reply is reused only where its request is the same."
+                f"The code, prompts or data of {game.name} may have changed, so {outdated:,} match(es) "
+                "are replayed. Only requests that differ from the stored ones are sent."
             )
         if game.stop == "items" and not game.auto:
             progress.notify(f"{game.name} has only {game.items:,} item(s), so it plays as many trials.")

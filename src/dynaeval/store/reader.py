@@ -21,7 +21,8 @@ from dynaeval.store.records import Fork, GameRecord, Manifest, Rating, Slot, Spe
 T = TypeVar("T")
 
 _USAGE = """
-    SELECT player, sum(calls), total(input), total(output), total(cached), total(cost),
+    SELECT player, sum(calls), total(input), total(output), total(cached),
+        round(total(cost), 10),  -- or the order in which calls landed would show
         sum(priced), sum(metered)
     FROM (
         SELECT * FROM usage UNION ALL

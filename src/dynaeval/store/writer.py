@@ -43,6 +43,9 @@ class Writer(Store):
         except OSError as error:
             raise InputError(f"Cannot write to {folder}: {error.strerror}. Use another folder.") from None
         try:
+            if Store.exists(folder):
+                with Store.open(folder) as store:
+                    store.previous()  # If that is damaged, nothing may be written.
             with database.explained(folder / database.FILE):
                 super().__init__(folder, database.write(folder / database.FILE))
         except BaseException:
