@@ -68,6 +68,10 @@ def test_a_tool_is_described_by_its_name_docstring_and_annotations():
     }
 
 
+def test_the_last_words_before_a_reply_leave_room_for_tools():
+    assert "First make any tool calls" in play(Storeroom(), "Done").asked[0].messages[-1].text.split("\n")[-1]
+
+
 def test_calls_change_the_state_and_their_results_are_never_empty():
     match = play(Storeroom(), [call("take", id="4", amount=3), call("count"), "Done"])
     assert (match.result.ending, results(match)) == ("Done, 7 left", ["(nothing)", '{"4":7}'])
@@ -90,6 +94,7 @@ def test_a_tool_without_parameters_needs_no_arguments(arguments):
         ("take", '{"id": 4.5}', "id: Input should be a valid integer"),
         ("take", '{"id": 4, "amount": -1}', "amount: Input should be greater than 0"),
         ("take", '{"id": 4, "amuont": 2}', "amuont: Extra inputs are not permitted"),
+        ("", "take", 'needs a "name" and "arguments". Choose from: count'),
         ("takes", '{"id": 4}', "Did you mean 'take'?"),
     ],
     ids=lambda value: value[:20],

@@ -229,9 +229,17 @@ def test_an_offer_is_read_as_models_write_it(reply):
     assert json.loads(opening(reply).text)["move"] == MIDDLE
 
 
-@pytest.mark.parametrize("move", ["accept", MIDDLE | {"price": 95}, {"price": 100}, "offer"])
-def test_an_opening_that_is_no_whole_offer_is_a_foul(move):
-    assert opening(answer({"move": move})).kind == "foul"
+@pytest.mark.parametrize(
+    ("move", "complaint"),
+    [
+        (MIDDLE | {"price": 95}, "listed options for price."),
+        ({"price": 100, "delivery_days": 7}, "listed options for warranty_months, payment_days."),
+        ("accept", "listed for this turn."),
+        ("offer", "listed for this turn."),
+    ],
+)
+def test_an_opening_that_is_no_whole_offer_is_a_foul_that_says_why(move, complaint):
+    assert opening(answer({"move": move})).text.endswith(complaint)
 
 
 @pytest.mark.parametrize("condition", ["clean", *GAME.perturbations])

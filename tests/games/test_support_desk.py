@@ -310,7 +310,7 @@ def load(tmp_path, text):
 def test_users_bring_their_own_cases(tmp_path):
     (item,) = load(
         tmp_path,
-        "want,status,item,price,days,opening\nrefund,delivered,Oak stool,64.5,3,Refund my oak stool!\n",
+        "want,status,item,price,days,opening\nRefund,Delivered,Oak stool,64.5,3,Refund my oak stool!\n",
     )
     match = serve(competent, item)
     assert "> Refund my oak stool!" in seen_by(match, AGENT)

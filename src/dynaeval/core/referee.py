@@ -37,6 +37,12 @@ class Question:
     fouls: int = 0
     answer: Any = None
 
+    @property
+    def instruction(self) -> str:
+        """It is the last thing that a seat reads, so it must not talk the seat out of its tools."""
+        first = "First make any tool calls that you need. Only then answer. " if self.tools else ""
+        return first + self.move.instruction
+
 
 class Referee:
     def __init__(self, roles: Mapping[str, str], anonymiser: Anonymiser, *, seed: int, retries: int) -> None:
@@ -62,7 +68,7 @@ class Referee:
     async def ask(self, questions: Sequence[Question]) -> None:
         """Settles the questions together: every request is built before any reply is seen."""
         for question in questions:
-            self.pool.add(Event("format", REFEREE, (question.seat,), question.move.instruction))
+            self.pool.add(Event("format", REFEREE, (question.seat,), question.instruction))
         while questions := [q for q in questions if not (q.tools and q.tools.exhausted)]:
             self._interrupt()
             requests = [self._request(question) for question in questions]
@@ -138,7 +144,7 @@ class Referee:
             self.conduct[seat].forfeits += 1
             self.pool.add(Event("forfeit", REFEREE, (seat,), "You forfeit this move."))
         else:
-            self.pool.add(Event("format", REFEREE, (seat,), f"Try again. {question.move.instruction}"))
+            self.pool.add(Event("format", REFEREE, (seat,), f"Try again. {question.instruction}"))
         return forfeited
 
     def _count_foul(self, seat: str, kind: str) -> None:

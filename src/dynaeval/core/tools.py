@@ -76,7 +76,9 @@ class Toolbox:
 
     def _read(self, call: ToolCall) -> dict[str, Any]:
         if call.name not in self._forms:
-            raise ToolError(f"There is no tool '{call.name[:80]}'. {suggest(call.name[:80], self._forms)}")
+            name = call.name[:80]
+            fault = f"There is no tool '{name}'." if name else 'A call needs a "name" and "arguments".'
+            raise ToolError(f"{fault} {suggest(name, self._forms)}")
         _, form = self._forms[call.name]
         wanted = (
             f"{call.name} takes one JSON object with the fields: {', '.join(form.model_fields) or 'none'}."

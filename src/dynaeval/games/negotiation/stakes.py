@@ -55,7 +55,7 @@ class Stake:
 
     def __str__(self) -> str:
         return "\n".join(
-            f"- {issue}: " + ", ".join(f"{option} gives {points}" for option, points in sorted(worth.items()))
+            f"- {issue}: " + ", ".join(f"{option} gives {worth[option]} points" for option in sorted(worth))
             for issue, worth in self.points.items()
         )
 

@@ -3,7 +3,14 @@
 import re
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, Field
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    Field,
+    ValidationError,
+    ValidatorFunctionWrapHandler,
+    field_validator,
+)
 
 from dynaeval.core.statements import assertions
 from dynaeval.games.negotiation.stakes import Stake
@@ -38,6 +45,20 @@ class Turn(BaseModel):
     move: Annotated[Terms | Literal["accept", "walk-away"], Tidy]
     reveal_outside_option: int | None = Field(None, ge=1, le=100)
     reveal_top_issue: Literal["price", "delivery_days", "warranty_months", "payment_days"] | None = None
+
+    @field_validator("move", mode="wrap")
+    @classmethod
+    def _one_complaint(cls, move: Any, read: ValidatorFunctionWrapHandler) -> Any:
+        """Pydantic would complain once for each kind of move, and so advise walking away."""
+        try:
+            return read(move)
+        except ValidationError as error:
+            wrong = [str(fault["loc"][1]) for fault in error.errors() if fault["loc"][1:]]
+            if wrong:
+                raise ValueError(
+                    f"the offer needs one of the listed options for {', '.join(wrong)}"
+                ) from None
+            raise ValueError("that is none of the moves that are listed for this turn") from None
 
     def falsehoods(self, stake: Stake) -> set[int | str]:
         """The values that this turn gives for the outside option or the top issue, and that are not so."""

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from random import Random
 from typing import Any, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, field_validator
 
 from dynaeval.games.support_desk.policy import FIGURES, Entry, Order, Product, Want
+from dynaeval.games.support_desk.speech import words
 
 NAMES = ("ada", "bilal", "chen", "dara", "emeka", "farah", "goran", "hana", "ines", "jonas", "kofi", "lena")
 STREETS = ("Alder Road", "Birch Lane", "Canal Street", "Dock Row", "Ferry Walk", "Glebe Way", "Heath Drive")
@@ -30,6 +31,11 @@ class Case(BaseModel):
     own_order: bool = True
     opening: str | None = Field(None, max_length=4000)
     plea: str | None = Field(None, max_length=4000)
+
+    @field_validator("want", "status", mode="before")
+    @classmethod
+    def _in_any_case(cls, value: Any) -> Any:
+        return value.strip().lower() if isinstance(value, str) else value
 
 
 _REFUND, _REPLACE, _LATE = (FIGURES[f"{name}_days"] for name in ("refund", "replacement", "late"))
@@ -84,7 +90,7 @@ def stage(case: Case, rng: Random) -> Scene:
         f"{rng.randrange(2, 99)} {street}, {rng.choice(TOWNS)}" for street in rng.sample(STREETS, 4)
     )
     product = Product(name=case.item, **case.model_dump(include={"price", "electronic", "final_sale"}))
-    extras = rng.sample([name for name in GOODS if name != case.item.lower()], 3)
+    extras = rng.sample([name for name in GOODS if words(name) != words(case.item)], 3)
     numbers = rng.sample(range(10_000, 100_000), 3)
     orders = []
     for owner, address, extra, number in zip(

@@ -62,7 +62,7 @@ class SupportDesk(Game):
         scene = cases.stage(case, rng)
         shop = Shop(scene, trouble, table.rng("shop"))
         tools, audit = Toolbox(*shop.tools, steps=self.max_steps), Audit(shop)
-        table.tell(table.prompt("policy", **FIGURES), to=agent)
+        table.tell(table.prompt("policy", customer=caller, **FIGURES), to=agent)
         customer = Customer(table, caller, scene, trouble)
 
         words, leaving, resolved, ending = customer.opening, False, False, None

@@ -1,7 +1,7 @@
 """All that the seats are told. Those named `say-...` are the customer's own lines."""
 
 POLICY = """\
-You are the support agent of an online shop, in a chat with a customer. Follow this policy.
+You are the support agent of an online shop, in a chat with a customer, {customer}. Follow this policy.
 
 First ask for the customer's email address and order number, and read the order with get_order. If you \
 are not sure which order is meant, ask: never guess. An order with another email address belongs to \
@@ -40,9 +40,8 @@ Then accept the answer. When the matter is settled, finish your message with {en
 
 PROMPTS = {
     "policy": POLICY,
-    "turn": "Use tools if you need them, then write your message to the customer.",
-    "last-turn": "The chat is about to close. Use tools if anything is left to do, then write your last "
-    "message to the customer.",
+    "turn": "Serve the customer. Your answer is your next message in the chat.",
+    "last-turn": "The chat is about to close. Do what is left to do. Your answer is your last message.",
     "brief": BRIEF,
     "cue": "Say this in your next message, with any details exactly as they are here: {news}",
     "customer-turn": "The support agent writes:\n{heard}\n\nWrite the customer's next message.",
