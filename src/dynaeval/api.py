@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from dynaeval.errors import missing_extra
+from dynaeval.errors import Paused, missing_extra
 from dynaeval.store import Store
 
 if TYPE_CHECKING:
@@ -52,6 +52,11 @@ class Run:
     def __repr__(self) -> str:
         return f"Run({str(self.folder)!r})"
 
+    def _repr_html_(self) -> str:
+        from dynaeval.report.html import fragment
+
+        return fragment(self.report())
+
 
 def load(folder: str | Path) -> Run:
     """The run that is stored in a folder, finished or not."""
@@ -66,6 +71,7 @@ async def arun(experiment: Experiment, out: str | Path | None = None, *, ray: st
     Raises `InputError` before anything is spent, and `Paused` when an outage or the budget stops it.
     """
     from dynaeval.files import Document
+    from dynaeval.report.html import save_page
     from dynaeval.runner.planning import make_plan
     from dynaeval.runner.progress import Progress
     from dynaeval.runner.running import run_plan
@@ -74,7 +80,13 @@ async def arun(experiment: Experiment, out: str | Path | None = None, *, ray: st
     document = Document.read(file) if file else Document(experiment, "The experiment")
     plan = make_plan(document, file.parent if file else Path())
     run = Run(out or plan.default_out(file))
-    await run_plan(plan, run.folder, Progress(logging.getLogger("dynaeval").warning), ray)
+    warn = logging.getLogger("dynaeval").warning
+    try:
+        await run_plan(plan, run.folder, Progress(warn), ray)
+    except Paused:
+        await asyncio.to_thread(save_page, run.folder, warn)
+        raise
+    await asyncio.to_thread(save_page, run.folder, warn)
     return run
 
 

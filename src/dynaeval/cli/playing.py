@@ -195,9 +195,14 @@ def _run(plan: "Plan", out: Path, ray: str | None) -> None:
 
 def _conclude(folder: Path) -> None:
     from dynaeval.api import Run
+    from dynaeval.report.html import save_page
     from dynaeval.report.terminal import render
 
-    show(render(Run(folder).report(), False))
+    report = Run(folder).report()
+    page = save_page(folder, say, report)
+    show(render(report, False))
+    if page:
+        say(f"\nThe report with its charts is in {page}. To read the matches: dynaeval view {folder}")
 
 
 def _scores(folder: Path, matches: dict[str, str]) -> None:

@@ -17,6 +17,7 @@ class Format(StrEnum):
     jsonl = "jsonl"
     csv = "csv"
     chat = "chat"
+    svg = "svg"
 
 
 def report(
@@ -53,15 +54,29 @@ def report(
 def export(
     folder: Folder,
     format: Annotated[
-        Format, Option(help="jsonl: a match a line. csv: a score a row. chat: a seat's conversation a line.")
+        Format,
+        Option(
+            help="jsonl: a match a line. csv: a score a row. chat: a seat's conversation a line. "
+            "svg: a chart a file."
+        ),
     ] = Format.jsonl,
-    out: Annotated[Path | None, Option(metavar="FILE", help="By default, standard output.")] = None,
+    out: Annotated[
+        Path | None, Option(metavar="PATH", help="A file, or for svg a folder. By default, standard output.")
+    ] = None,
     forks: Annotated[bool, Option("--forks", help="The forks, in place of the planned matches.")] = False,
 ) -> None:
-    """Write a stored run's matches for other programs."""
+    """Write a stored run's matches or charts for other programs."""
+    from dynaeval.api import Run
     from dynaeval.report import exports
     from dynaeval.store import Store
 
+    if format == Format.svg:
+        from dynaeval.report.html import save_charts
+
+        if forks or not out:
+            raise InputError("--format svg needs --out FOLDER, and goes without --forks.")
+        say(f"Wrote {len(save_charts(Run(folder).report(), out))} chart(s) to {out}.")
+        return
     with Store.open(folder) as store, store.snapshot():
         if out and out.exists() and out.samefile(store.path):
             raise InputError(f"{out} is the run itself. Give another --out.")
