@@ -23,16 +23,20 @@ _DIMENSIONS = ("process", "recovery", "risk")
 def notes(game: GameRecord, report: GameReport) -> list[str]:
     """The small print that belongs beside every table of scores."""
     primaries = [metric for metric in report.metrics if metric.primary]
-    found = ["Ranges are 95% intervals" + (", which hold at every look." if report.sequential else ".")]
+    method = ["Ranges are 95% intervals" + (", valid however often you look." if report.sequential else ".")]
     if len(game.models) > 2:
-        found[0] += " Those of gaps are corrected for the number of pairs."
+        met = "head to head, and " if game.design == "pairs" else ""
+        method.append(f"Gaps are {met}corrected for the number of pairs.")
     if unbounded := list(dict.fromkeys(metric.name for metric in primaries if not metric.bounds)):
         shape = "roughly symmetric gaps and " if report.sequential else ""
-        found[0] += f" For {words.listed(unbounded)}, they assume {shape}no rare extreme results."
+        method.append(f"The intervals for {words.listed(unbounded)} assume {shape}no rare extreme results.")
     declared = {metric.name for metric in game.metrics}
-    found += dict.fromkeys(f"{m.name}: {m.description}" for m in primaries if m.name not in declared)
-    credits = [f"Data: {source.name}. {source.credit}" for source in game.sources if source.credit]
-    return [*found, *dict.fromkeys(credits), *game.notes]
+    stand_ins = dict.fromkeys(f"{m.name}: {m.description}" for m in primaries if m.name not in declared)
+    credited: dict[str, list[str]] = {}
+    for source in game.sources:
+        credited.setdefault(source.credit, []).append(source.name)
+    credits = [f"Data: {words.listed(names)}. {credit}".strip() for credit, names in credited.items()]
+    return [" ".join(method), *stand_ins, *credits, *game.notes]
 
 
 def card(
@@ -50,7 +54,7 @@ def card(
         protocol=_protocol(game, manifest, report, run, events),
         data={
             "game": f"{game.game}, version {game.version}, rules {game.rules}",
-            **{source.name: f"sha256 {source.sha256}" for source in game.sources},
+            **{f"data {source.name}": f"sha256 {source.sha256}" for source in game.sources},
             "versions": _settings(manifest.versions),
         },
         prompts=game.prompts
@@ -63,12 +67,13 @@ def card(
 
 def _system(game: GameRecord, manifest: Manifest, run: Report, events: Sequence[Event]) -> dict[str, str]:
     seated = {*game.models, *(name for table in game.tables for name in table)}
-    records = [player for player in manifest.players if player.name in seated]
-    records += [judge for judge in manifest.judges if judge.id in manifest.panel]
     tools = sorted({event.data["call"]["name"] for event in events if event.kind == "tool" and event.data})
     reworded = sorted({name for wording in game.wordings for name in wording})
     return {
-        "players": "; ".join(f"{run.label(record.name)}: {_settings(record.settings)}" for record in records),
+        **{
+            f"player {run.label(p.name)}": _settings(p.settings) for p in manifest.players if p.name in seated
+        },
+        **{run.label(j.name): _settings(j.settings) for j in manifest.judges if j.id in manifest.panel},
         "prompts": f"Reworded: {', '.join(reworded)}." if reworded else "The game's own.",
         "tools": f"Called in the first matches: {', '.join(tools)}."
         if tools
@@ -94,7 +99,7 @@ def _protocol(
     return {
         "initial state": f"Seats: {', '.join(game.roles)}. Parameters: {_settings(game.parameters)}.{item}",
         "actions": "A foul is explained and the move asked for again, "
-        f"{words.count(game.retries, 'time')} at most, and then forfeited."
+        f"{words.times(game.retries)} at most, and then forfeited."
         + (f" The first move's form: {shorten(formats[0], 300)}" if formats else ""),
         "observations": "Each seat sees the referee's messages to it, its own tools' results, and "
         "the others' moves as the referee relays them: never their names, raw replies or reasoning.",
@@ -104,7 +109,7 @@ def _protocol(
         "conditions": ", ".join(game.conditions),
         "stopping": f"{stopping} {report.summary}",
         "randomness": f"Seed {manifest.seed} draws items, seatings and the game's chance. Each seating is "
-        f"played {words.count(game.repeats, 'time')} in a trial. A provider's own sampling may not repeat.",
+        f"played {words.times(game.repeats)} in a trial. A provider's own sampling may not repeat.",
         "reset": "Every match starts afresh. No conversation or state is carried to another.",
     }
 
@@ -121,7 +126,7 @@ def _supports(game: GameRecord, report: GameReport, run: Report) -> Iterator[str
             yield f"How each player scores on {name} as {role}, {partners}, within its interval."
         if settled := sum(pair.verdict != "undecided" for pair in pairs):
             yield (
-                f"The verdict on {name} as {role} for {settled} of {words.count(len(pairs), 'pair')}. "
+                f"The verdict on {name} as {role} for {words.count(settled, 'settled pair')}. "
                 "Among equal players, a winner is named at most 5% of the time."
             )
     if game.design == "against":
@@ -156,7 +161,7 @@ def _tables(game: GameRecord, run: Report) -> str:
 
 
 def _settings(settings: Mapping[str, Any]) -> str:
-    return ", ".join(f"{key} {_value(value)}" for key, value in settings.items()) or "none"
+    return ", ".join(f"{key}={_value(value)}" for key, value in settings.items()) or "none"
 
 
 def _value(value: Any) -> str:

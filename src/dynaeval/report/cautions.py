@@ -30,7 +30,7 @@ def of_game(study: Study, manifest: Manifest, game: GameReport, run: Report) -> 
             yield _warning(_unscored(ending, game, run))
     if game.missing_ratings:
         missing = words.count(game.missing_ratings, "rating")
-        yield _warning(f"The judging left {missing} missing. None of them counts as a low score.")
+        yield _warning(f"A judge failed to give {missing}. A missing rating never counts as a low one.")
     yield from map(_warning, _fouls(game, run))
     yield from map(_warning, _assumptions(study, game))
     if any(map(study.is_rated, game.primary.values())):

@@ -10,7 +10,7 @@ from dynaeval.report.model import Comparison, GameReport, MetricInfo, Report, Se
 _PAIRS_SPELLED_OUT = 3
 _STOPS = {
     "settled": "Stopped when every comparison was settled.",
-    "max-trials": "Stopped at `max_trials`.",
+    "max-trials": "Stopped at max_trials.",
     "items": "Stopped when the items ran out.",
 }
 
@@ -77,7 +77,7 @@ class _Verdicts:
         if pair.withheld:
             return f"{a} and {b} get no verdict on {name}: the gap is {gap}, but lost scores could undo that."
         if not pair.difference and pair.low == pair.high:
-            return f"{a} and {b} have the same {name} in every trial. Set `margin` to call that equivalent."
+            return f"{a} and {b} have the same {name} in every trial. Set a margin to call that equivalent."
         return f"{a} and {b} cannot be told apart on {name}: the gap is {gap}.{self._forecast([pair])}"
 
     def _field(self, pairs: list[Comparison], order: list[str]) -> Iterator[str]:
@@ -100,14 +100,14 @@ class _Verdicts:
         near = sorted((pair.more_trials, pair.more_cost) for pair in pairs if pair.more_trials)
         if not near:
             return (
-                "" if self.metric.margin or pairs[1:] else " Set `margin` to let a small gap count as none."
+                "" if self.metric.margin or pairs[1:] else " Set a margin to let a small gap count as none."
             )
         trials, cost = near[(min(len(near), len(pairs) // 2 + len(pairs) % 2)) - 1]
         settled = sum(more <= trials for more, _ in near)
         which = "it" if len(pairs) == 1 else "them" if settled == len(pairs) else f"{settled} of them"
         text = f" About {words.forecast(trials, cost)} would settle {which}"
         if self.game.items is not None and (left := self.game.items - self.game.trials) < trials:
-            text += f", but the dataset has {words.count(left, 'more item') if left else 'no more items'}"
+            text += f", but the dataset has items for {f'only {left:,}' if left else 'no'} more"
         return f"{text}."
 
     def _beside(self, other: MetricInfo, order: list[str]) -> str:

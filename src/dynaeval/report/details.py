@@ -1,6 +1,7 @@
 """The tables that only a full report shows."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import groupby, product
 from typing import get_args
 
@@ -38,35 +39,30 @@ def card_tables(card: Card) -> Iterator[Sheet]:
         ("Data and versions", card.data),
     ):
         yield Sheet(title, ["part", "as run"], list(facts.items()), texts=1)
+    if card.prompts:
+        yield Sheet("Prompts", ["name", "text"], list(card.prompts.items()), texts=1)
     claims = [["yes", claim] for claim in card.supports] + [["no", claim] for claim in card.does_not_support]
     yield Sheet("Claims", ["supported", "claim"], claims, texts=1)
 
 
 def _comparisons(game: GameReport, run: Report) -> Iterator[Sheet]:
     """Those of the clean plays. The JSON has the rest."""
-    for exploratory, role in product((False, True), dict.fromkeys(m.role for m in game.metrics)):
+    for metric in sorted(game.metrics, key=lambda metric: not metric.primary):
+        pairs = game.compared(metric.role, metric.name)
         rows: list[Row] = [
-            [
-                c.metric,
-                _minus(c.a, c.b, run),
-                Cell(words.gap(c), game.metric(role, c.metric).digits, True),
-                _verdict(c, run),
-            ]
-            for c in game.comparisons
-            if (c.exploratory, c.role, c.condition) == (exploratory, role, CLEAN) and (c.n or not exploratory)
+            [run.label(c.a), run.label(c.b), Cell(words.gap(c), metric.digits, signed=True), _verdict(c)]
+            for c in pairs
+            if c.n or metric.primary
         ]
-        title = titled(game, "Exploratory comparisons" if exploratory else "Comparisons", role)
-        yield sheet(title, ["metric", "pair", "gap", "verdict"], rows, game.trials, 2, texts=1)
+        title = titled(game, f"Gaps in {metric.name}", metric.role)
+        table = sheet(title, ["a", "b", "a minus b", "verdict"], rows, game.trials, keys=2, texts=1)
+        yield replace(table, remark="" if metric.primary else "Exploratory.")
 
 
-def _minus(a: str, b: str, run: Report) -> str:
-    return f"{run.label(a)} − {run.label(b)}"
-
-
-def _verdict(pair: Comparison, run: Report) -> str:
+def _verdict(pair: Comparison) -> str:
     if pair.more_trials:
         return f"needs about {words.forecast(pair.more_trials, pair.more_cost)}"
-    return "withheld" if pair.withheld else words.outcome(pair.verdict, run.label(pair.a), run.label(pair.b))
+    return "withheld" if pair.withheld else pair.verdict
 
 
 def _spread(game: GameReport, run: Report) -> Iterator[Sheet]:
@@ -83,21 +79,13 @@ def _spread(game: GameReport, run: Report) -> Iterator[Sheet]:
 
 def _pair_tables(game: GameReport, run: Report) -> Iterator[Sheet]:
     for table in game.pair_tables:
-        digits = game.metric(table.role, table.metric).digits
+        digits, trials = game.metric(table.role, table.metric).digits, game.trials
         rows = [
-            [run.label(model), *(_counted(Cell(cell, digits, brief=True), game) for cell in cells)]
+            [run.label(model), *(Cell(cell, digits, brief=True).text(trials, trials) for cell in cells)]
             for model, cells in zip(table.rows, table.cells, strict=True)
         ]
         title = titled(game, f"With each partner: {table.metric}", table.role)
         yield Sheet(title, ["model", *map(run.label, table.columns)], rows)
-
-
-def _counted(cell: Cell, game: GameReport) -> str:
-    return (
-        str(cell)
-        if cell.estimate.n in (0, game.trials)
-        else f"{cell}, {cell.estimate.n:,} of {game.trials:,}"
-    )
 
 
 def _progress(game: GameReport, run: Report) -> Iterator[Sheet]:
@@ -126,7 +114,7 @@ def _passes(game: GameReport, run: Report) -> Iterator[Sheet]:
         ]
         gives = any((p.role, p.metric, p.feedback) == (role, name, "gives") for p in game.progress)
         title = titled(game, "Over k repeats: " + ("the partner's work" if gives else name), role)
-        yield sheet(title, ["model", "[round]", "k", "pass@k", "pass^k"], rows, game.trials, 3)
+        yield sheet(title, ["model", "[round]", "k", "pass@k", "pass^k"], rows, game.trials, keys=3)
 
 
 def _judges(game: GameReport, run: Report) -> Iterator[Sheet]:
@@ -137,23 +125,19 @@ def _judges(game: GameReport, run: Report) -> Iterator[Sheet]:
             if c.judge == judge
         ]
         header = ["[role]", "[criterion]", "check", "value"]
-        yield sheet(f"Checks of {run.label(judge)}", header, rows, game.trials, 3)
+        yield sheet(f"Checks of {run.label(judge)}", header, rows, game.trials, keys=3)
 
 
 def _robustness(game: GameReport, run: Report) -> Iterator[Sheet]:
-    for (role, name, factor), tests in groupby(game.robustness, lambda r: (r.role, r.metric, r.factor)):
-        rows: list[Row] = [
-            [
-                _minus(test.a, test.b, run),
-                run.label(variant.label),
-                Cell(variant.difference, game.metric(role, name).digits, signed=True),
-                words.outcome(variant.verdict, run.label(test.a), run.label(test.b)),
+    for (role, name, _), group in groupby(game.robustness, lambda r: (r.role, r.metric, r.factor)):
+        tests, digits = list(group), game.metric(role, name).digits
+        for number, variant in enumerate(tests[0].variants):
+            rows: list[Row] = [
+                [run.label(t.a), run.label(t.b), Cell(v.difference, digits, signed=True), v.verdict]
+                for t, v in ((test, test.variants[number]) for test in tests)
             ]
-            for test in tests
-            for variant in test.variants
-        ]
-        title = titled(game, f"By {factor}: {name}", role)
-        yield sheet(title, ["pair", factor, "gap", "verdict"], rows, game.trials, 2, texts=1)
+            title = titled(game, f"Gaps in {name} with {run.label(variant.label)}", role)
+            yield sheet(title, ["a", "b", "a minus b", "verdict"], rows, game.trials, keys=2, texts=1)
 
 
 def _conduct(game: GameReport, run: Report) -> Iterator[Sheet]:

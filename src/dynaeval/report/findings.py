@@ -8,6 +8,12 @@ from dynaeval.report.conclusions import as_role
 from dynaeval.report.model import GameReport, Interaction, JudgeCheck, Report, Robustness, Sentence
 
 _FACTORS = {"judge": "judge", "counterparts": "counterpart", "wording": "wording"}
+_AGREEMENTS = {"rule": "Spearman", "panel": "alpha", "people": "alpha"}
+_LEANINGS = {
+    "length": "longer answers (Spearman):",
+    "position": "the first seat (points):",
+    "own-model": "its own model (points):",
+}
 
 
 def findings(game: GameReport, run: Report) -> Iterator[Sentence]:
@@ -101,29 +107,25 @@ def _first_mover(game: GameReport, run: Report) -> Iterator[str]:
 
 
 def _judges(game: GameReport, run: Report) -> Iterator[str]:
-    """Of a judge's checks of one kind, the most telling: its worst agreement and its largest leaning."""
-    telling: dict[tuple[str, str], JudgeCheck] = {}
-    for check in sorted(game.judges, key=lambda c: -abs(c.value or 0) if c.leans else c.value or 0):
-        if check.value is not None and (check.leans or check.check in ("rule", "panel", "people")):
-            telling.setdefault((check.judge, check.check), check)
-    for check in (check for check in game.judges if telling.get((check.judge, check.check)) is check):
-        several = sum((c.judge, c.check) == (check.judge, check.check) for c in game.judges) > 1
-        where = f" on the {check.role}'s {check.criterion}" if several else ""
-        yield f"{_judged(check, run.label(check.judge), where)}."
+    """Agreement on the first criterion, and every clear leaning. The details have the rest."""
+    criterion = next((check.criterion for check in game.judges), None)
+    told: dict[str, list[str]] = {}
+    for check in game.judges:
+        if check.leans or (
+            check.check in _AGREEMENTS and check.criterion == criterion and check.low is not None
+        ):
+            where = [check.criterion] * (check.criterion != criterion) + [f"the {check.role}"] * (
+                len(game.primary) > 1
+            )
+            value = words.ranged(check, 2) + (f" for {' of '.join(where)}" if where else "")
+            told.setdefault(_claim(check, run.label(check.judge)), []).append(value)
+    for claim, values in told.items():
+        yield f"{claim} {words.listed(values)}."
 
 
-def _judged(check: JudgeCheck, judge: str, where: str) -> str:
-    value, least = words.ranged(check, 2), " least" if where else ""
-    favours = "favours" if (check.value or 0) > 0 else "marks down"
-    match check.check:
-        case "rule":
-            return f"{judge} agrees{least} with {check.other}{where}: Spearman {value}"
-        case "panel" | "people" if check.other is None:
-            raters = "The judges" if check.check == "panel" else "People"
-            return f"{raters} agree{least} with each other{where}: alpha {value}"
-        case "length":
-            return f"{judge} {favours} longer answers{where}: Spearman {value}"
-        case "position" | "own-model":
-            whom = "the first seat" if check.check == "position" else "its own model"
-            return f"{judge} {favours} {whom}{where}: {words.ranged(check, 1, signed=True)} points"
-    return f"{judge} agrees{least} with {check.other}{where}: alpha {value}"
+def _claim(check: JudgeCheck, judge: str) -> str:
+    if check.check in _AGREEMENTS:
+        other = "the game's own score" if check.check == "rule" else check.other
+        between = f"of {judge} with {other}" if other else f"among {judge}"
+        return f"Agreement {between} ({_AGREEMENTS[check.check]}):"
+    return f"{judge} {'favours' if (check.value or 0) > 0 else 'marks down'} {_LEANINGS[check.check]}"

@@ -12,7 +12,7 @@ from dynaeval.report.model import Estimate, JudgeCheck
 from dynaeval.report.study import Study
 from dynaeval.report.words import excludes_zero
 from dynaeval.stats.agreement import krippendorff, residuals, spearman
-from dynaeval.stats.evidence import Array, Student, of_mean
+from dynaeval.stats.evidence import Array, of_mean
 from dynaeval.store import Manifest, PlayerRecord
 
 PERSON = "person:"
@@ -68,19 +68,21 @@ class _Bench:
         for judge, ratings in self.judges.items():
             if self.rule:
                 scores = self.study.column(self.rule).values[self.rows]
-                yield self._check("rule", judge, self.rule, _of(spearman(ratings, scores, self._trials)))
+                yield self._check(
+                    "rule", judge, self.rule, estimate(*spearman(ratings, scores, self._trials))
+                )
             for person, own in people.items():
                 yield self._check("people", judge, person, self._alpha(ratings, own))
         if len(self.judges) > 1:
-            yield self._check("panel", "all judges", None, self._alpha(*self.judges.values()))
+            yield self._check("panel", "the judges", None, self._alpha(*self.judges.values()))
         if len(people) > 1:
-            yield self._check("people", "all people", None, self._alpha(*people.values()))
+            yield self._check("people", "the people", None, self._alpha(*people.values()))
 
     def leanings(self, judge: str, own: list[str]) -> Iterator[JudgeCheck]:
         """A leaning is what the rule's score, or for its own model the other judges, cannot explain."""
         seats, ratings = self.study.seats, self._unexplained(self.judges[judge])
         lengths = self._unexplained(seats.characters[self.rows].astype(float))
-        yield self._check("length", judge, self.rule, _of(spearman(ratings, lengths, self._trials)))
+        yield self._check("length", judge, self.rule, estimate(*spearman(ratings, lengths, self._trials)))
         places = seats.place[self.rows]
         if places.min() < places.max():
             yield self._check("position", judge, self.rule, self._lead(ratings, places == places.min()))
@@ -96,7 +98,7 @@ class _Bench:
         return residuals(values, self.study.column(self.rule).values[self.rows]) if self.rule else values
 
     def _alpha(self, *raters: Array) -> Estimate:
-        return _of(krippendorff(np.stack(raters, axis=1), self._trials))
+        return estimate(*krippendorff(np.stack(raters, axis=1), self._trials))
 
     def _lead(self, values: Array, chosen: Array) -> Estimate:
         """The chosen seats' mean minus the others', within each trial."""
@@ -119,7 +121,3 @@ class _Bench:
             other=other,
             leans=check in _LEANINGS and excludes_zero(found),
         )
-
-
-def _of(evidence: Student) -> Estimate:
-    return estimate(evidence.centre, evidence, evidence.n)

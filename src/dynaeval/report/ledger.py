@@ -56,7 +56,7 @@ class Ledger:
                 fouls=self._fouls[player].total(),
                 kinds=dict(self._fouls[player].most_common()),
                 forfeits=self._forfeits[player],
-                advice="Raise its `max_tokens`." if self._fouls[player]["cut-off"] else None,
+                advice="Raise its max_tokens." if self._fouls[player]["cut-off"] else None,
             )
             for player in players
             if player in self._replies
@@ -87,11 +87,11 @@ class Ledger:
         return costs
 
     def trial_cost(self, spends: Iterable[Spend]) -> float | None:
-        """USD for one whole trial, from what each player's matches have cost so far."""
-        costs = self.costs(spends)
-        if not self.ended or any(cost.cost is None for cost in costs):
+        """USD for one whole trial, at the mean cost of the matches so far."""
+        costs = [spend.cost for spend in spends]
+        if not self.ended or None in costs:
             return None
-        return sum(cost.cost or 0 for cost in costs) / self.ended * self.first_trial
+        return sum(filter(None, costs)) / self.ended * self.first_trial
 
 
 def usage_fields(spend: Spend) -> dict[str, Any]:

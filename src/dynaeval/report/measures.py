@@ -14,11 +14,9 @@ from dynaeval.stats.bootstrap import of_sums
 from dynaeval.stats.corpus import STATISTICS
 from dynaeval.stats.evidence import (
     ALPHA,
-    UNBOUNDED,
     Array,
     Bounds,
     Evidence,
-    Student,
     deviation,
     difference_bounds,
     of_mean,
@@ -38,7 +36,7 @@ def metrics_of(game: GameRecord, role: str) -> list[Metric]:
     metrics = sorted((m for m in game.metrics if m.role in (None, role)), key=lambda m: not m.primary)
     if game.auto and metrics and metrics[0].primary and metrics[0].kind in STATISTICS:
         source = next((m for m in metrics if m.kind == "chrf"), metrics[0])
-        about = f"The mean {source.name} of single items, on which `auto` stops."
+        about = f"The mean {source.name} of single items, on which auto stops."
         per_item = Metric(PER_ITEM + source.name, about, primary=True, bounds=source.bounds)
         metrics = [per_item, *(replace(metric, primary=False) for metric in metrics)]
     return [replace(metric, margin=_margin(game, metric)) for metric in metrics]
@@ -79,17 +77,11 @@ class Sample:
         return float(self._corpus(np.hstack(self.counts).sum(axis=0)) if self.counts else self.values.mean())
 
     def evidence(self, *, sequential: bool, alpha: float = ALPHA) -> Evidence:
-        if self.counts and len(self.values) > 1:
-            rows, bounds = np.hstack(self.counts), self.bounds or UNBOUNDED
-            resampled = of_sums(rows, self.groups, self._corpus, bounds, sequential=sequential, alpha=alpha)
-            if resampled.deviation:
-                return resampled
-            if len(set(self.groups)) == 1:
-                return Student(self.value, 0, 1)
-            # No resample differs, which says nothing of items that were not drawn. The bounds do.
-            return of_mean(
-                np.full(len(self.values), self.value), self.bounds, sequential=sequential, alpha=alpha
-            )
+        if self.counts:
+            rows = np.hstack(self.counts)
+            return of_sums(
+                rows, self.groups, self._corpus, self.bounds, sequential=sequential, alpha=alpha
+            ).evidence
         return of_mean(self.values, self.bounds, sequential=sequential, alpha=alpha)
 
     def _corpus(self, sums: Array) -> Array:
@@ -101,7 +93,7 @@ class Sample:
 class Contrast:
     """One side minus another, from `played` trials, scored or not.
 
-    `extremes` is its range over all values that lost scores might have had.
+    `extremes` is its interval over all values that lost scores might have had.
     """
 
     sample: Sample
@@ -204,17 +196,23 @@ class Measure:
         played = int((ordered & (a[:, ENDED] * b[:, ENDED] > 0)).sum())
         if not (len(sample.values) and (a[:, LOST] + b[:, LOST])[due].any()):
             return Contrast(sample, evidence, played)
-        least, most = self._extremes(a[due], b[due]) + sample.value - sample.values.mean()
-        return Contrast(sample, evidence, played, (float(least), float(most)))
+        return Contrast(sample, evidence, played, self._extremes(sample, a[due], b[due], alpha))
 
-    def _extremes(self, a: Array, b: Array) -> Array:
-        """Without bounds, the worst and the best values are those that were seen."""
+    def _extremes(self, sample: Sample, a: Array, b: Array, alpha: float) -> Bounds:
+        """Tests again with the worst and the best values in place of lost ones.
+
+        Without bounds, those are the worst and the best that were seen. Corpus scores are tested by item.
+        """
         seen = np.concatenate([_means(side[side[:, KNOWN] > 0], TOTAL) for side in (a, b)])
         fills = np.array(self.metric.bounds or (seen.min(), seen.max()))[:, None]
-        filled = [
-            ((s[:, TOTAL] + s[:, LOST] * fills) / (s[:, KNOWN] + s[:, LOST])).mean(axis=1) for s in (a, b)
-        ]
-        return np.asarray(filled[0] - filled[1][::-1])
+        first, second = ((s[:, TOTAL] + s[:, LOST] * fills) / (s[:, KNOWN] + s[:, LOST]) for s in (a, b))
+        bounds = None if sample.counts else sample.bounds
+        worst, best = (
+            of_mean(gaps, bounds, sequential=self.sequential, alpha=alpha).interval()
+            or (gaps.min(), gaps.max())
+            for gaps in first - second[::-1] + (sample.value - sample.values.mean())
+        )
+        return float(worst[0]), float(best[1])
 
     def _sample(self, trials: Array, *sides: Array) -> Sample:
         chosen = [side[trials] for side in sides]

@@ -73,7 +73,7 @@ class Score(Estimate):
 class Comparison(Part):
     """`a` minus `b` on the trials of both, with an interval corrected for the number of pairs.
 
-    If scores were lost, `extremes` is the difference with the worst and the best values in their place, and
+    If scores were lost, `extremes` is the interval widened to any values that they might have had, and
     `withheld` says that this cost the verdict. `more_trials` and `more_cost` would settle an undecided one.
     """
 

@@ -18,6 +18,7 @@ class Heading:
 @dataclass(frozen=True)
 class Conclusions:
     sentences: list[Sentence]
+    title: str = ""
 
 
 @dataclass(frozen=True)
@@ -26,9 +27,6 @@ class Notes:
 
 
 Block = Heading | Conclusions | Sheet | Notes
-
-LEADS = {"verdict": "", "note": "", "finding": "Exploratory: ", "warning": "Warning: "}
-"""What stands before each kind of sentence."""
 
 
 def outline(report: Report, *, full: bool) -> Iterator[Block]:
@@ -41,7 +39,10 @@ def _blocks(report: Report, full: bool) -> Iterator[Block]:
         yield Conclusions(report.conclusions)
     for game in report.games:
         yield Heading(game.name, game.summary)
-        yield Conclusions(game.conclusions)
+        if firm := [sentence for sentence in game.conclusions if sentence.kind != "finding"]:
+            yield Conclusions(firm)
+        if findings := [sentence for sentence in game.conclusions if sentence.kind == "finding"]:
+            yield Conclusions(findings, "Exploratory:")
     for game in report.games:
         if len(report.games) > 1:
             yield Heading(f"{game.name}: scores")
@@ -51,7 +52,8 @@ def _blocks(report: Report, full: bool) -> Iterator[Block]:
             yield Heading(f"{game.name}: details")
             yield from details.tables(game, report)
         if full and game.card:
-            yield Heading(f"{game.name}: protocol card", game.description)
+            yield Heading(f"{game.name}: protocol card")
+            yield Notes([game.description])
             yield from details.card_tables(game.card)
     yield from overview.usage(report)
 
@@ -62,12 +64,17 @@ def _unmeasured(game: GameReport) -> Iterator[str]:
         yield f"Not measured: {' and '.join(absent)}."
 
 
+def _worded(sentence: Sentence) -> Sentence:
+    lead = "Warning: " if sentence.kind == "warning" else ""
+    return Sentence(kind=sentence.kind, text=lead + plain(sentence.text))
+
+
 def _plain(block: Block) -> Block:
     match block:
         case Heading():
             return Heading(plain(block.text), plain(block.remark))
         case Conclusions():
-            return Conclusions([Sentence(kind=s.kind, text=plain(s.text)) for s in block.sentences])
+            return replace(block, sentences=list(map(_worded, block.sentences)))
         case Notes():
             return Notes(list(map(plain, block.lines)))
     rows = [list(map(plain, row)) for row in block.rows]

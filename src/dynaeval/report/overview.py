@@ -1,6 +1,7 @@
 """The tables that every rendering shows: outcome, process, recovery and risk apart, and usage."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from dynaeval.core.table import CLEAN
 from dynaeval.report import words
@@ -29,7 +30,7 @@ def ranking(game: GameReport, role: str) -> list[str]:
 
 
 def scores(game: GameReport, run: Report, dimension: str, condition: str = CLEAN) -> Iterator[Sheet]:
-    """One dimension. Roles with the same metrics share a table, unless it ranks them."""
+    """One dimension. A primary metric ranks its table. Other tables are shared by roles that are alike."""
     found = {(s.role, s.metric, s.model): s for s in game.scores if s.condition == condition}
     measured = {(role, name) for (role, name, _), score in found.items() if score.n}
     columns: dict[str, list[MetricInfo]] = {}
@@ -39,23 +40,22 @@ def scores(game: GameReport, run: Report, dimension: str, condition: str = CLEAN
     shared: dict[tuple[str, ...], list[str]] = {}
     for role, metrics in columns.items():
         shared.setdefault((role if metrics[0].primary else "", *(m.name for m in metrics)), []).append(role)
-    for (ranked, *names), roles in shared.items():
-        ranks = bool(ranked and game.models[1:])
+    for (own, *names), roles in shared.items():
+        ranked = bool(own) and len(game.models) > 1
         rows: list[Row] = [
             [
-                *[words.rank(found[role, names[0], model].rank)] * ranks,
                 role,
                 run.label(model),
-                *(Cell(found[role, m.name, model], m.digits) for m in columns[role]),
+                *([words.rank(found[role, names[0], model].rank)] if ranked else []),
+                *(Cell(found[role, metric.name, model], metric.digits) for metric in columns[role]),
             ]
             for role in roles
-            for model in (
-                [s.model for s in game.ranked(role, names[0], condition)] if ranked else ranking(game, role)
-            )
+            for model in ranking(game, role)
         ]
         title = dimension.capitalize() + ("" if condition == CLEAN else f" under {condition}")
-        title = title if roles[1:] else titled(game, title, roles[0])
-        yield sheet(title, [*["rank"] * ranks, "[role]", "model", *names], rows, game.trials, 2 + ranks)
+        title = title if len(roles) > 1 else titled(game, title, roles[0])
+        header = ["[role]", "model", *(["rank"] if ranked else []), *names]
+        yield sheet(title, header, rows, game.trials, keys=2)
 
 
 def _interactions(game: GameReport, run: Report) -> Iterator[Sheet]:
@@ -119,7 +119,8 @@ def _drops(game: GameReport, run: Report) -> Iterator[Sheet]:
         ]
         if rows:
             header = ["trouble", "model", f"drop in {name}", "met", "recovered", "steps"]
-            yield sheet(titled(game, "Recovery", role), header, rows, game.trials, 2)
+            table = sheet(titled(game, "Recovery", role), header, rows, game.trials, keys=2)
+            yield replace(table, remark="Recovered and steps count only where the trouble was met.")
 
 
 def usage(run: Report) -> Iterator[Sheet]:

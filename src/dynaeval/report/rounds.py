@@ -14,7 +14,7 @@ from dynaeval.report.scores import compare
 from dynaeval.report.study import Study
 from dynaeval.report.words import digits_for
 from dynaeval.stats.corpus import STATISTICS
-from dynaeval.stats.evidence import Array, difference_bounds
+from dynaeval.stats.evidence import Array, Bounds, difference_bounds
 from dynaeval.stats.passes import pass_all, pass_any
 
 _MOST_ROUNDS = 20
@@ -31,6 +31,7 @@ class Course:
     metric: Metric
     quality: Metric
     values: Array
+    gain_bounds: Bounds | None
 
     @property
     def rounds(self) -> list[int]:
@@ -40,22 +41,26 @@ class Course:
 
     @property
     def shows(self) -> str:
-        return f"mean {self.quality.name} of items" if self.quality.kind in STATISTICS else self.quality.name
+        return f"per-item {self.quality.name}" if self.quality.kind in STATISTICS else self.quality.name
 
     def level(self, at: int) -> Measure:
         return self._measure(self.values[:, at], self.quality.bounds)
 
     def gain(self, at: int) -> Measure:
-        return self._measure(self.values[:, at] - self.values[:, 0], difference_bounds(self.quality.bounds))
+        return self._measure(self.values[:, at] - self.values[:, 0], self.gain_bounds)
 
-    def _measure(self, values: Array, bounds: tuple[float, float] | None) -> Measure:
+    def _measure(self, values: Array, bounds: Bounds | None) -> Measure:
         metric = replace(self.quality, name=self.metric.name, kind="mean", primary=False, bounds=bounds)
         return self.study.measure(self.role, metric, column=self.study.seats.column(values))
 
 
 def courses(study: Study) -> Iterator[Course]:
-    """A role that gives feedback is measured on the work of the role that gets it."""
-    work = next((metric for metric in study.game.metrics if metric.feedback == "gets"), None)
+    """A role that gives feedback is measured on the work of the role that gets it.
+
+    Gains are treated as unbounded if the game treats the giver's score so.
+    """
+    by_feedback = {metric.feedback: metric for metric in study.game.metrics}
+    work, advice = by_feedback.get("gets"), by_feedback.get("gives")
     for role, metric in study.metrics():
         values = study.seats.rounds(metric.name, carried=bool(metric.feedback))
         held = values[study.seats.holding(role, CLEAN)]
@@ -68,7 +73,8 @@ def courses(study: Study) -> Iterator[Course]:
         if metric.feedback == "gets":
             # Work that never got feedback, such as a forfeit, stays as it was.
             values = np.where(np.isnan(values[:, :1]), study.column(metric.name).values[:, None], values)
-        yield Course(study, role, metric, quality, values)
+        gain_bounds = None if advice and not advice.bounds else difference_bounds(quality.bounds)
+        yield Course(study, role, metric, quality, values, gain_bounds)
 
 
 def progress(course: Course) -> Iterator[Progress]:
@@ -96,12 +102,8 @@ def _points(measures: dict[int, Measure], model: int) -> list[Point]:
 def interaction(course: Course) -> Interaction:
     """The first draft, made before any feedback, is the static score of the same item."""
     models = course.study.game.models
-    both = replace(
-        course,
-        values=np.where(
-            np.isnan(course.values[:, [0, -1]].sum(axis=1, keepdims=True)), np.nan, course.values
-        ),
-    )
+    complete = ~np.isnan(course.values[:, :1] + course.values[:, -1:])
+    both = replace(course, values=np.where(complete, course.values, np.nan))
     static, interactive, gain = both.level(0), both.level(-1), both.gain(-1)
     standings = [
         Standing(

@@ -12,7 +12,7 @@ from dynaeval.core.table import CLEAN
 from dynaeval.report.measures import Measure
 from dynaeval.report.model import Comparison, Drop, Estimate, GameReport, MetricInfo, Point, Score, Trace
 from dynaeval.report.study import Study
-from dynaeval.report.words import digits_for
+from dynaeval.report.words import digits_for, gap
 
 _TRACE_POINTS = 12
 
@@ -35,7 +35,7 @@ def scoreboard(study: Study, trial_cost: float | None) -> Scoreboard:
             pairs = list(compare(study, measure, role, condition, trial_cost))
             board.scores += scores
             board.comparisons += pairs
-            estimates += scores
+            estimates += [*scores, *map(gap, pairs)]
         described = {name: getattr(metric, name) for name in MetricInfo.model_fields if hasattr(metric, name)}
         digits = digits_for(estimates, metric.bounds)
         board.metrics.append(MetricInfo(**described | {"role": role}, method=measure.method, digits=digits))

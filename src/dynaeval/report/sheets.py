@@ -16,6 +16,7 @@ class Sheet:
     rows: Sequence[Sequence[str]]
     keys: int = 1
     texts: int = 0
+    remark: str = ""
 
 
 @dataclass(frozen=True)
@@ -27,35 +28,36 @@ class Cell:
     signed: bool = False
     brief: bool = False
 
-    def __str__(self) -> str:
-        if self.brief:
-            return words.number(self.estimate.value, self.digits, signed=self.signed)
-        return words.ranged(self.estimate, self.digits, signed=self.signed)
+    def text(self, trials: int, usual: int) -> str:
+        """With its count of trials, unless that is the `usual` one."""
+        value, digits, n = self.estimate.value, self.digits, self.estimate.n
+        text = words.ranged(self.estimate, digits, signed=self.signed)
+        text = words.number(value, digits, signed=self.signed) if self.brief else text
+        return text if n in (usual, 0) else f"{text}, {n:,} of {trials:,}"
 
 
 Row = Sequence[str | Cell]
 
 
 def sheet(
-    title: str, header: Sequence[str], rows: Sequence[Row], trials: int, keys: int = 1, texts: int = 0
+    title: str, header: Sequence[str], rows: Sequence[Row], trials: int, *, keys: int = 1, texts: int = 0
 ) -> Sheet:
     """Wherever an estimate rests on other than the `trials` planned, the table says so.
 
     A row's first estimate has its count in a column, and any that differs from that has it beside it.
-    A key that is the same in every row is left out if its header is in brackets.
+    A key whose header is in brackets is left out if it is the same in every row.
     """
-    counts = [next((cell.estimate.n for cell in row if isinstance(cell, Cell)), trials) for row in rows]
-    table = [[_text(cell, n, trials) for cell in row] for row, n in zip(rows, counts, strict=True)]
-    table.insert(0, [name.strip("[]") if place < keys else name for place, name in enumerate(header)])
+    counts = [next((c.estimate.n for c in row if isinstance(c, Cell) and c.estimate.n), 0) for row in rows]
+    table = [
+        [cell.text(trials, n) if isinstance(cell, Cell) else cell for cell in row]
+        for row, n in zip(rows, counts, strict=True)
+    ]
+    named = [
+        (header[place].strip("[]"), *(row[place] for row in table))
+        for place in range(keys)
+        if not header[place].startswith("[") or len({row[place] for row in table}) > 1
+    ]
     if set(counts) - {trials}:
-        for row, scored in zip(table, ["scored", *(f"{n:,} of {trials:,}" for n in counts)], strict=True):
-            row.insert(keys, scored)
-    idle = [p for p in range(keys) if header[p].startswith("[") and len({row[p] for row in rows}) < 2]
-    table = [[cell for place, cell in enumerate(row) if place not in idle] for row in table]
-    return Sheet(title, table[0], table[1:], keys - len(idle) + bool(set(counts) - {trials}), texts)
-
-
-def _text(cell: str | Cell, usual: int, trials: int) -> str:
-    if isinstance(cell, Cell) and cell.estimate.n not in (usual, 0):
-        return f"{cell}, {cell.estimate.n:,} of {trials:,}"
-    return str(cell)
+        named.append(("scored", *(f"{n:,} of {trials:,}" for n in counts)))
+    head, *body = zip(*named, *list(zip(header, *table, strict=True))[keys:], strict=True)
+    return Sheet(title, head, body, len(named), texts)

@@ -3,11 +3,12 @@
 import re
 
 from dynaeval.report.model import Report
-from dynaeval.report.outline import LEADS, Block, Conclusions, Heading, Notes, outline
+from dynaeval.report.outline import Block, Conclusions, Heading, Notes, outline
 from dynaeval.report.sheets import Sheet
 
 # An underscore inside a word, as in foul_rate, is no markup.
-_MARKUP = re.compile(r"[\\`*\[\]<>|~$&#]|(?<![^\W_])_|_(?![^\W_])|^[-+=](?=[-+= ]|$)|(?<=\d)[.)](?= )")
+_MARKUP = re.compile(r"[\\`*\[\]<>|~$&#]|(?<![^\W_])_|_(?![^\W_])")
+_LIST_MARK = re.compile(r"^(\d+(?=[.)] )|(?=[-+][-+ ]))")
 _LATEX = str.maketrans(
     {letter: "\\" + letter for letter in "&%$#_{}"}
     | {letter: f"{{{letter}}}" for letter in "[]*"}  # after a row's end, these would be its arguments
@@ -42,17 +43,18 @@ def _markdown(block: Block) -> str:
         case Heading():
             return f"## {_md(block.text)}\n\n{_md(block.remark)}".strip()
         case Conclusions():
-            return "\n".join(f"- {LEADS[s.kind]}{_md(s.text)}" for s in block.sentences)
+            bullets = "\n".join(f"- {_md(sentence.text)}" for sentence in block.sentences)
+            return f"{block.title}\n\n{bullets}".strip()
         case Notes():
             return "\n\n".join(map(_md, block.lines))
     rule = ["---:" if side == "r" else "---" for side in _sides(block)]
     rows = [list(map(_md, block.header)), rule, *(list(map(_md, row)) for row in block.rows)]
-    return f"### {_md(block.title)}\n\n" + "\n".join(f"| {' | '.join(row)} |" for row in rows)
+    table = "\n".join(f"| {' | '.join(row)} |" for row in rows)
+    return "\n\n".join(filter(None, [f"### {_md(block.title)}", block.remark, table]))
 
 
 def _md(text: str) -> str:
-    listlike = re.match(r"\d+[.)] ", text)
-    return _MARKUP.sub(lambda m: m[0] if m[0] in ".)" and not listlike else "\\" + m[0], text)
+    return _LIST_MARK.sub(r"\1\\", _MARKUP.sub(r"\\\g<0>", text))
 
 
 def _latex(block: Block) -> str:
@@ -60,8 +62,8 @@ def _latex(block: Block) -> str:
         case Heading():
             return f"\\subsection*{{{_tex(block.text)}}}\n{_tex(block.remark)}".strip()
         case Conclusions():
-            items = [f"\\item {LEADS[s.kind]}{_tex(s.text)}" for s in block.sentences]
-            return "\n".join([r"\begin{itemize}", *items, r"\end{itemize}"]) if items else ""
+            items = [f"\\item {_tex(sentence.text)}" for sentence in block.sentences]
+            return "\n".join([block.title, r"\begin{itemize}", *items, r"\end{itemize}"]).strip()
         case Notes():
             return "{\\footnotesize\n" + "\n\n".join(map(_tex, block.lines)) + "\\par}"
     sides = _sides(block)
@@ -71,7 +73,7 @@ def _latex(block: Block) -> str:
     return "\n".join(
         [
             r"\begin{center}\small",
-            f"\\textbf{{{_tex(block.title)}}}\\par\\nopagebreak\\smallskip",
+            f"\\textbf{{{_tex(block.title)}}} {block.remark}\\par\\nopagebreak\\smallskip",
             f"\\begin{{tabular}}{{{''.join(sides)}}}",
             r"\toprule",
             header,

@@ -1,5 +1,6 @@
 """The report for a terminal. Everything is `Text`, so nothing in a name is ever read as markup."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -9,83 +10,95 @@ from rich.table import Table
 from rich.text import Text
 
 from dynaeval.report.model import Report
-from dynaeval.report.outline import LEADS, Block, Conclusions, Heading, Notes, outline
+from dynaeval.report.outline import Block, Conclusions, Heading, Notes, outline
 from dynaeval.report.sheets import Sheet
 
 _STYLES = {"verdict": "bold", "note": "", "finding": "", "warning": "yellow"}
 _GAP = 2
-_NARROWEST_TEXT = 18
+_NARROWEST_TEXT = 16
+_AFTER_VALUE = re.compile(r"(?= \(|, |$)")
 
 
 def render(report: Report, full: bool = False) -> RenderableType:
     """Conclusions, compact tables and usage. `full` adds every other table and the protocol cards."""
-    parts: list[RenderableType] = []
-    previous: Block | None = None
-    for block in outline(report, full=full):
-        if previous and not (isinstance(previous, Heading) and isinstance(block, Conclusions)):
-            parts.append(Text())
-        parts.append(_block(block))
-        previous = block
-    return Group(*parts)
+    return _Page(list(outline(report, full=full)))
 
 
-def _block(block: Block) -> RenderableType:
+@dataclass
+class _Page:
+    blocks: list[Block]
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        for number, block in enumerate(self.blocks):
+            if number and not isinstance(block, Conclusions):
+                yield Text()
+            for line in console.render_lines(_block(block, options.max_width), options.update(height=None)):
+                text = Text.assemble(*((segment.text, segment.style or "") for segment in line))
+                text.rstrip()
+                yield text
+
+
+def _block(block: Block, room: int) -> RenderableType:
     match block:
         case Heading():
-            return Text.assemble((block.text, "bold cyan"), ("  " + block.remark).rstrip())
+            return Text.assemble((block.text, "bold cyan"), "  ", block.remark)
         case Conclusions():
             bullets = Table.grid(padding=(0, 1))
             bullets.add_column()
             bullets.add_column(overflow="fold")
             for sentence in block.sentences:
-                bullets.add_row("•", Text(LEADS[sentence.kind] + sentence.text, _STYLES[sentence.kind]))
-            return bullets
+                bullets.add_row("•", Text(sentence.text, _STYLES[sentence.kind]))
+            return Group(Text(block.title, "dim"), bullets) if block.title else bullets
         case Notes():
             return Text("\n".join(block.lines), "dim")
-    return _Fitted(block)
+    columns = [_column(block, place) for place in range(len(block.header))]
+    tables = [piece for part in _parts(columns, block.keys, room) for piece in (Text(), _table(part))]
+    return Group(Text.assemble((block.title, "bold"), "  ", (block.remark, "dim")), *tables[1:])
 
 
-@dataclass
-class _Fitted:
-    """A table that is too wide goes on below, with its key columns repeated. No number is ever cut."""
+@dataclass(frozen=True)
+class _Column:
+    """Words may wrap, down to `width`. Numbers never do."""
 
-    sheet: Sheet
+    header: str
+    cells: list[Text]
+    width: int
+    numeric: bool = False
 
-    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
-        yield Text(self.sheet.title, "bold")
-        for columns in self._parts(options.max_width):
-            yield self._table(columns)
 
-    def _parts(self, room: int) -> Iterator[list[int]]:
-        keys = list(range(self.sheet.keys))
-        widths = [self._width(column) + _GAP for column in range(len(self.sheet.header))]
-        part: list[int] = []
-        for column in range(self.sheet.keys, len(widths)):
-            if part and sum(widths[c] for c in (*keys, *part, column)) > room + _GAP:
-                yield keys + part
-                part = []
-            part.append(column)
-        yield keys + part
+def _column(sheet: Sheet, place: int) -> _Column:
+    header, cells = sheet.header[place], [row[place] for row in sheet.rows]
+    if not sheet.keys <= place < len(sheet.header) - sheet.texts:
+        widest = max(map(cell_len, [header, *cells]))
+        return _Column(
+            header, list(map(Text, cells)), min(widest, _NARROWEST_TEXT * (1 + (place < sheet.keys)))
+        )
+    values, rests = zip(*(_AFTER_VALUE.split(cell, maxsplit=1) for cell in cells), strict=True)
+    left, right = (max(map(cell_len, part)) for part in (values, rests))
+    left = left if right else max(left, min(cell_len(header), _NARROWEST_TEXT))
+    lined_up = [Text.assemble(v.rjust(left), (rest, "dim")) for v, rest in zip(values, rests, strict=True)]
+    header = header if right else header.rjust(left)
+    return _Column(
+        header, lined_up, max(left + right, min(cell_len(header), 2 * _NARROWEST_TEXT)), numeric=True
+    )
 
-    def _width(self, column: int) -> int:
-        """Words can wrap. Numbers cannot."""
-        cells = [row[column] for row in (self.sheet.header, *self.sheet.rows)]
-        widest = max(map(cell_len, cells))
-        if self._numeric(column) or (self.sheet.texts == 0 and column < self.sheet.keys):
-            return widest
-        return min(widest, _NARROWEST_TEXT)
 
-    def _numeric(self, column: int) -> bool:
-        return self.sheet.keys <= column < len(self.sheet.header) - self.sheet.texts
+def _parts(columns: list[_Column], keys: int, room: int) -> Iterator[list[_Column]]:
+    """A table that is too wide goes on below, with its key columns repeated."""
+    part = columns[:keys]
+    for column in columns[keys:]:
+        wanted = sum(other.width + _GAP for other in part) + column.width
+        if column.numeric and len(part) > keys and wanted > room:
+            yield part
+            part = columns[:keys]
+        part.append(column)
+    yield part
 
-    def _table(self, columns: Sequence[int]) -> Table:
-        table = Table(box=None, pad_edge=False, header_style="dim")
-        for column in columns:
-            numeric = self._numeric(column)
-            heading = Text(self.sheet.header[column])
-            table.add_column(
-                heading, justify="right" if numeric else "left", no_wrap=numeric, overflow="fold"
-            )
-        for row in self.sheet.rows:
-            table.add_row(*(Text(row[column]) for column in columns))
-        return table
+
+def _table(columns: Sequence[_Column]) -> Table:
+    table = Table(box=None, pad_edge=False, header_style="dim")
+    for column in columns:
+        table.add_column(Text(column.header), width=column.width if column.numeric else None, overflow="fold")
+    for row in zip(*(column.cells for column in columns), strict=True):
+        table.add_row(*row)
+    return table

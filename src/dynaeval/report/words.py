@@ -5,7 +5,6 @@ import unicodedata
 from collections.abc import Sequence
 
 from dynaeval.report.model import Comparison, Estimate
-from dynaeval.stats.verdicts import Verdict
 
 MISSING = "–"
 _LISTED = 6
@@ -32,8 +31,9 @@ def span(low: float | None, high: float | None, digits: int) -> str:
         return "no interval"
     if low == high:
         return "no spread"
-    if (low > 0 and not round(low, digits)) or (high < 0 and not round(high, digits)):
-        digits += 1  # An end that rounds to 0 would hide that the interval leaves 0 out.
+    nearest = max(low, -high)
+    if nearest > 0 and not round(nearest, digits):
+        digits = -math.floor(math.log10(nearest))  # Rounded to 0, it would hide that 0 is left out.
     return f"{number(low, digits)} to {number(high, digits)}"
 
 
@@ -50,11 +50,6 @@ def gap(pair: Comparison, first: str | None = None) -> Estimate:
     if first == pair.b:
         ends = (pair.difference and -pair.difference, pair.high and -pair.high, pair.low and -pair.low)
     return Estimate(value=ends[0], low=ends[1], high=ends[2], n=pair.n)
-
-
-def outcome(verdict: Verdict, a: str, b: str) -> str:
-    """A verdict, with the winner's name in it."""
-    return {"a-better": f"{a} better", "b-better": f"{b} better"}.get(verdict, verdict)
 
 
 def winner(pair: Comparison) -> tuple[str, str] | None:
@@ -92,6 +87,10 @@ def money(cost: float | None) -> str:
 def count(n: int, noun: str) -> str:
     plural = noun + "es" if noun.endswith("ch") else noun[:-1] + "ies" if noun.endswith("ly") else noun + "s"
     return f"{n:,} {noun if n == 1 else plural}"
+
+
+def times(n: int) -> str:
+    return {1: "once", 2: "twice"}.get(n, f"{n:,} times")
 
 
 def listed(names: Sequence[str]) -> str:

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from dynaeval.stats.bootstrap import of_sums
-from dynaeval.stats.evidence import Array, Student
+from dynaeval.stats.bootstrap import Resampled, of_sums
+from dynaeval.stats.evidence import Array
 
 
-def spearman(x: Array, y: Array, trials: Array) -> Student:
+def spearman(x: Array, y: Array, trials: Array) -> Resampled:
     """The rank correlation. It is NaN if either side never varies. Resamples keep the sample's ranks."""
     both = ~(np.isnan(x) | np.isnan(y))
     x, y = _ranks(x[both]), _ranks(y[both])
@@ -14,7 +14,7 @@ def spearman(x: Array, y: Array, trials: Array) -> Student:
     return of_sums(rows, trials[both], _correlation, (-1, 1))
 
 
-def krippendorff(ratings: Array, trials: Array) -> Student:
+def krippendorff(ratings: Array, trials: Array) -> Resampled:
     """Krippendorff's alpha at the interval level, from a row for each thing and a column for each rater."""
     raters = (~np.isnan(ratings)).sum(axis=1)
     shared = raters > 1

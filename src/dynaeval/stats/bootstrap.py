@@ -3,10 +3,21 @@
 import math
 from collections.abc import Callable
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
-from dynaeval.stats.evidence import ALPHA, Array, Bounds, Student, deviation
+from dynaeval.stats.evidence import (
+    ALPHA,
+    NO_EVIDENCE,
+    UNBOUNDED,
+    Array,
+    Bounds,
+    Evidence,
+    Student,
+    deviation,
+    of_mean,
+)
 
 Statistic = Callable[[Array], Array]
 """Takes sums along the last axis, and gives NaN where it is not defined."""
@@ -16,30 +27,41 @@ BLOCKS = 500
 """More clusters than this are pooled into as many blocks, which are just as independent."""
 
 
+class Resampled(NamedTuple):
+    """A statistic's value, from `n` clusters."""
+
+    value: float
+    evidence: Evidence
+    n: int
+
+
 def of_sums(
     rows: Array,
     clusters: Array,
     statistic: Statistic,
-    bounds: Bounds,
+    bounds: Bounds | None,
     *,
     sequential: bool = False,
     alpha: float = ALPHA,
-) -> Student:
+) -> Resampled:
     """A t interval on the bootstrap's standard error. Rows of one cluster are drawn together.
 
     Percentiles would need far more resamples at a corrected alpha, and cover less with few clusters.
     """
     names, cluster = np.unique(clusters, return_inverse=True)
-    blocks = min(len(names), BLOCKS)
+    n, blocks = len(names), min(len(names), BLOCKS)
     sums = np.stack([np.bincount(cluster % BLOCKS, column, blocks) for column in rows.T], axis=1)
     with np.errstate(all="ignore"):
         value = float(statistic(sums.sum(axis=0)))
         resampled = statistic(_weights(blocks) @ sums) if blocks > 1 else np.empty(0)
     resampled = resampled[np.isfinite(resampled)]
-    if len(resampled) < RESAMPLES / 2 or not (error := deviation(resampled)):
-        return Student(value, 0, 0)
-    spread = error * math.sqrt(len(names) * blocks / (blocks - 1))
-    return Student(value, spread, len(names), alpha, sequential, bounds)
+    if len(resampled) < RESAMPLES / 2:
+        return Resampled(value, NO_EVIDENCE, n)
+    if not (error := deviation(resampled)):
+        # No resample differs, which says nothing of clusters that were not drawn. The bounds do.
+        return Resampled(value, of_mean(np.full(n, value), bounds, sequential=sequential, alpha=alpha), n)
+    spread = error * math.sqrt(n * blocks / (blocks - 1))
+    return Resampled(value, Student(value, spread, n, alpha, sequential, bounds or UNBOUNDED), n)
 
 
 @lru_cache(maxsize=4)

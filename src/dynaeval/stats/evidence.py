@@ -102,6 +102,8 @@ class Bets:
 
 Evidence = Student | Bets
 
+NO_EVIDENCE = Student(0, 0, 0)
+
 
 def payouts(shares: Array, mean: float) -> Array:
     """What each stake returns on each value, when betting that the true mean lies above `mean`."""
@@ -112,7 +114,7 @@ def of_mean(values: Array, bounds: Bounds | None, *, sequential: bool, alpha: fl
     """The evidence on the mean of independent values, by the method that is valid for them."""
     n = len(values)
     if n < 2:
-        return Student(0, 0, n)
+        return NO_EVIDENCE
     if bounds is None or bounds[0] == bounds[1]:
         return Student(float(values.mean()), deviation(values), n, alpha, sequential)
     if sequential:
@@ -123,8 +125,9 @@ def of_mean(values: Array, bounds: Bounds | None, *, sequential: bool, alpha: fl
 
 def deviation(values: Array) -> float:
     """The sample standard deviation. What is only rounding error counts as none."""
-    spread = float(values.std(ddof=1))
-    return spread if spread > 1e-12 * float(np.abs(values).max()) else 0.0
+    scale = float(np.abs(values).max()) or 1
+    spread = float((values / scale).std(ddof=1))
+    return spread * scale if spread > 1e-12 else 0.0
 
 
 def difference_bounds(bounds: Bounds | None) -> Bounds | None:
@@ -132,9 +135,10 @@ def difference_bounds(bounds: Bounds | None) -> Bounds | None:
 
 
 def skewness(values: Array) -> float:
-    if len(values) < 3 or not deviation(values):
+    if len(values) < 3 or not (spread := deviation(values)):
         return 0.0
-    return float((((values - values.mean()) / values.std()) ** 3).mean())
+    scaled = (values - values.mean()) / spread
+    return float((scaled**3).mean() / (scaled**2).mean() ** 1.5)
 
 
 @lru_cache(maxsize=4096)

@@ -23,7 +23,7 @@ def decide(
 ) -> Verdict:
     """The verdict on a minus b. A gap that is sure, but surely within the margin, is `equivalent`.
 
-    `extremes` is how far the difference would move if every lost score took its worst or its best value.
+    `extremes` is how far the interval would reach if every lost score took its worst or its best value.
     """
     least, most = extremes or (math.inf, -math.inf)
     if (

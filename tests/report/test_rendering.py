@@ -1,0 +1,114 @@
+"""The terminal, Markdown and LaTeX show one model's numbers, and names stay text."""
+
+import re
+
+import pytest
+from markdown_it import MarkdownIt
+from report.arena import game, play, renderings, shown
+from rich.cells import cell_len
+
+from dynaeval.report import tables, words
+from dynaeval.report.model import Estimate
+
+NAMES = ['"><b>m</b>', "[bold red]x[/] :smile:", "a|b *c* _d_ `e` &amp;", r"\input{f} 50% $#~^", "1. - 模型"]
+
+
+@pytest.fixture(scope="module")
+def odd(tmp_path_factory):
+    models = {name: f"bot/{letter}" for name, letter in zip(NAMES, "edcba", strict=True)}
+    arena = game(lambda p: float(p.me == "a"), roles=("player",) * 2)
+    return play(tmp_path_factory.mktemp("odd"), arena, models, trials=15)
+
+
+@pytest.fixture(scope="module")
+def built_in(tmp_path_factory):
+    def run(name, bot, **entry):
+        models = {"a-long-name-of-a-model-2025-01-01": f"bot/{bot}", "dice": "bot/random"}
+        return play(tmp_path_factory.mktemp(name), name, models, entry, trials=3, judge="bot/random")
+
+    return [
+        run("public-goods", "free-rider", rounds=25),
+        run("idiom-solitaire", "strategist", dataset="starter"),
+        run("support-desk", "competent", perturb="partial-failure", repeats=2),
+        run("negotiation", "competent", perturb="state-drift"),
+    ]
+
+
+def test_names_stay_text_in_the_terminal(odd):
+    text = shown(odd, full=True, width=200)
+    assert all(f"\n{name} (bot)" in text for name in NAMES)
+
+
+def test_control_characters_are_spelled_out(odd):
+    report = odd.model_copy(deep=True)
+    report.games[0].name = report.players[0].label = report.conclusions[0].text = "x\x1b[2J\x9b\u202e\r\ny"
+    for text in renderings(report):
+        assert "x1b" in text and not re.search("[\x1b\x9b\u202e\r]", text)
+
+
+def test_names_stay_text_in_markdown(odd):
+    tokens = MarkdownIt("commonmark").enable(["table", "strikethrough"]).parse(tables.markdown(odd))
+    assert {child.type for token in tokens for child in token.children or ()} == {"text"}
+    assert not any(token.type.startswith(("ordered_list", "html")) for token in tokens)
+    cells = {token.children[0].content for token in tokens if token.children}
+    assert cells >= {f"{name} (bot)" for name in NAMES}
+
+
+def test_names_stay_text_in_latex(odd):
+    text = tables.latex(odd)
+    assert r"\textbackslash{}input\{f\} 50\% \$\#\textasciitilde{}\textasciicircum{} (bot) & " in text
+    assert r"\input" not in text and not re.search(r"^\[", text, re.MULTILINE)
+    for columns, body in re.findall(r"\\begin\{tabular\}\{([lrp]+).*?\n(.*?)\\end", text, re.DOTALL):
+        rows = [row for row in body.splitlines() if row.endswith(r"\\")]
+        assert {len(re.findall(r"(?<!\\)&", row)) for row in rows} == {len(columns) - 1}
+
+
+def test_every_score_is_whole_in_every_rendering_and_fits_80_columns(built_in):
+    for report in built_in:
+        (result,), texts = report.games, renderings(report)
+        assert max(cell_len(line) for text in texts[:2] for line in text.splitlines()) <= 80
+        assert "…" not in texts[1]
+        for each in result.scores:
+            written = words.ranged(each, result.metric(each.role, each.metric).digits)
+            if each.n and each.condition == "clean":
+                assert all(written in text.replace("$-$", "-") for text in texts), written
+
+
+def test_bots_are_always_labelled(built_in):
+    for report in built_in:
+        assert "Only scripted bots were scored" in report.conclusions[0].text
+        for text in (shown(report, full=True, width=300), *renderings(report)[2:]):
+            assert text.count("dice") == text.count("dice (bot)") > 0
+
+
+def test_conclusions_come_first_and_the_dimensions_apart(built_in):
+    text = shown(built_in[2], width=200)
+    places = [text.index(part) for part in (" on resolved", "\nOutcome", "\nProcess", "\nRecovery", "\nRisk")]
+    assert places == sorted(places)
+    assert "protocol card" not in text and "protocol card" in shown(built_in[2], full=True)
+
+
+def test_the_card_describes_this_run(built_in):
+    idioms, desk = (report.games[0].card for report in built_in[1:3])
+    assert desk.protocol["counterparts"] == "bot/customer"
+    assert desk.protocol["conditions"] == "clean, partial-failure"
+    assert "order" in desk.system["tools"] and "order" not in idioms.system["tools"]
+    assert re.fullmatch("sha256 [0-9a-f]{64}", idioms.data["data starter"])
+    assert "That the result holds with other counterparts." in desk.does_not_support
+    assert any("recovery or risk" in claim for claim in idioms.does_not_support)
+    assert "model-written" in shown(built_in[1])
+
+
+@pytest.mark.parametrize(("value", "low", "high", "bounds", "written"), [
+    (0.62, 0.51, 0.73, (0, 1), "0.62 (0.51 to 0.73)"),
+    (0.0041, 0.0012, 0.007, (0, 1), "0.004 (0.001 to 0.007)"),
+    (0.2, 0.003, 0.4, (0, 1), "0.20 (0.003 to 0.400)"),
+    (0.2, 0.00003, 0.4, (0, 1), "0.20 (0.00003 to 0.40000)"),
+    (-0.001, -0.3, 0.3, (-1, 1), "0.00 (-0.30 to 0.30)"),
+    (131.24, 124, 138.4, None, "131.2 (124.0 to 138.4)"),
+    (12345.6, 12000, 12700, None, "12,346 (12,000 to 12,700)"),
+    (0.00123, 0.001, 0.0015, None, "0.0012 (0.0010 to 0.0015)"),
+])  # fmt: skip
+def test_numbers_have_the_digits_that_matter(value, low, high, bounds, written):
+    estimate = Estimate(value=value, low=low, high=high, n=5)
+    assert words.ranged(estimate, words.digits_for([estimate], bounds)) == written
