@@ -48,21 +48,30 @@ class Action(Text):
         """Tries actions out until the environment takes one, unless that would give away the solution."""
         heard = "\n".join(text for to, _, text in self._position.news if to == self._position.turn)
         listed = _BRACKETED.findall("".join(_LISTED.findall(heard)[-1:]))
+        words = sorted(set(re.findall(r"[a-z]+", heard.lower()))) or ["a"]
         tried: set[str] = set()
         for _ in range(1 if self._kind.telling else TRIES):
-            action = rng.choice(listed) if listed else _guess(self._kind.guess, rng)
+            action = rng.choice(listed) if listed else _guess(self._kind.guess, words, rng)
             if action not in tried:
                 tried.add(action)
-                with suppress(Foul, Crash):
-                    self._position.after(action)
+                if not self._refused(action):
                     break
         return answer(action)
 
+    def _refused(self, action: str) -> bool:
+        """An action that crashes the environment is played, so that the crash shows."""
+        with suppress(Crash):
+            try:
+                self._position.after(action)
+            except Foul:
+                return True
+        return False
 
-def _guess(pattern: str, rng: Random) -> str:
+
+def _guess(pattern: str, words: list[str], rng: Random) -> str:
     def pick(found: re.Match[str]) -> str:
         if numbers := re.fullmatch(r"(\d+)-(\d+)", found[1]):
             return str(rng.randint(int(numbers[1]), int(numbers[2])))
-        return rng.choice(found[1].split("|"))
+        return rng.choice(words if found[1] == "word" else found[1].split("|"))
 
-    return re.sub(r"\{([^{}]*[|-][^{}]*)\}", pick, pattern)
+    return re.sub(r"\{([^{}]*)\}", pick, pattern)

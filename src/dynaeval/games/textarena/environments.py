@@ -7,8 +7,8 @@ from dataclasses import KW_ONLY, dataclass
 class Kind:
     """How to play a family of environments.
 
-    - `guess`: what a bot tries, where `{a|b}` is a choice and `{0-8}` a number. It is for
-      turns on which the environment lists no moves.
+    - `guess`: what a bot tries, where `{a|b}` is a choice, `{0-8}` a number and `{word}` any word that
+      the seat was just told. It is for turns on which the environment lists no moves.
     - `free`: a move is free text, not one bracketed action.
     - `telling`: a wrong answer is refused as invalid, so a bot that tried moves out would cheat.
     - `top`: the highest reward of a game for one seat.
@@ -30,12 +30,11 @@ PLAYABLE = {
     "Countdown": Kind(1, "[{0-5} {0-5} {+|-|*|/}]"),
     "Crosswords": Kind(1, "[{0-9} {0-9} {a|e|i|n|r|s|t}]", free=True, telling=True),
     "Cryptarithm": Kind(1, "[{S|E|N|D|M|O|R|Y} {0-9}]"),
-    "FifteenPuzzle": Kind(1, _WAY),
     "FrozenLake": Kind(1, _WAY),
     "Game2048": Kind(1, _WAY),
     "GuessTheNumber": Kind(1, "[{1-100}]"),
     "LightsOut": Kind(1, "[{0-4} {0-4}]"),
-    "LogicPuzzle": Kind(1, "[{Alice|Bob|Charlie} {Monday|Tuesday|Wednesday} {X|O}]", free=True),
+    "LogicPuzzle": Kind(1, "[{word} {word} {X|O}]", free=True),
     "Mastermind": Kind(1, "[{1-6} {1-6} {1-6} {1-6}{| 1 2| 3 4| 5 6}]"),
     "Minesweeper": Kind(1, "[{0-7} {0-7}]", telling=True),
     "PegJump": Kind(1, "[{1-15} {1-15}]"),
@@ -51,7 +50,6 @@ PLAYABLE = {
     "Battleship": Kind(2, "[{A|B|C|D|E|F|G|H|I|J|K|L|M|N|O|P|Q|R|S|T}{0-19}]"),
     "Breakthrough": Kind(2, "[{a|b|c|d|e|f|g|h}{1-8}{a|b|c|d|e|f|g|h}{1-8}]"),
     "Briscola": Kind(2, "[play {1-3}]"),
-    "Checkers": Kind(2, "[{0-7} {0-7} {0-7} {0-7}]"),
     "Chess": Kind(2, "[{a|b|c|d|e|f|g|h}{1-8}{a|b|c|d|e|f|g|h}{1-8}]"),
     "Chopsticks": Kind(2, "[{attack|split} {0-4} {0-4}]"),
     "ColonelBlotto": Kind(2, "[A{0-20} B{0-20} C{0-20}]"),
@@ -76,15 +74,15 @@ PLAYABLE = {
     "PigDice": Kind(2, "[{roll|hold}]"),
     "Poker": Kind(2, "[{check|call|fold|bet 40|raise 40}]"),
     "ReverseTicTacToe": Kind(2, "[{0-8}]"),
-    "Santorini": Kind(2, "[{N|W}{1-2}" + "{A|B|C|D|E}{1-5}" * 3 + "]"),
     "SimpleBlindAuction": Kind(2, "[Bid on Item {0-2}: {1-200}]", free=True),
-    "SimpleNegotiation": Kind(2, "[{Accept|Deny|Offer: 1 Wheat -> 1 Ore|Offer: 2 Wood -> 1 Sheep}]", free=True),
+    "SimpleNegotiation": Kind(
+        2, "[{Accept|Deny|Offer: 1 Wheat -> 1 Ore|Offer: 2 Wood -> 1 Sheep}]", free=True
+    ),
     "SimpleTak": Kind(2, "[{0-63}]"),
     "Snake": Kind(2, _WAY),
     "SpiteAndMalice": Kind(2, "[draw]", free=True),
     "Stratego": Kind(2, "[{D|G}{0-9} {E|F}{0-9}]"),
     "Surround": Kind(2, _WAY),
-    "Tak": Kind(2, "[place () {({0-5},{0-5}): [F{0-1}]}]", free=True),
     "TicTacToe": Kind(2, "[{0-8}]"),
     "TruthAndDeception": Kind(2, "[Fact {1-2}]", free=True),
     "TwoDollar": Kind(2, "{[Accept]|[Reject]|[Propose] $1.00|[Propose] $1.25}", free=True),
@@ -97,6 +95,9 @@ _REASONS = {
     "WordChains WordLadder WordSearch Wordle",
     "calls a hosted model of its own": "Debate GuessWho ScenarioPlanning TwentyQuestions",
     "lacks files or libraries in TextArena's package": "BabyAiText ScorableGames UsedCar UsedCarNegotiation",
+    "crashes on some wins, which would drop out of the result": "Checkers FifteenPuzzle Tak",
+    "shows the second player the first player's legal moves as its own": "Santorini",
+    "pays only for lasting 1,000 hands": "UltimateTexasHoldem",
     "has a syntax error": "Klondike",
     "needs more than two seats, and has no fair way to go on after a forfeit": "CharacterConclave "
     "MarketEntryGame PublicGoodsGame SecretMafia SettlersOfCatan Taboo ThreePlayerGOPS ThreePlayerIPD "

@@ -1,5 +1,6 @@
 """Plays a TextArena environment under dynaeval's referee."""
 
+from difflib import get_close_matches
 from functools import cache
 from importlib import import_module
 from typing import Any, ClassVar
@@ -7,7 +8,7 @@ from typing import Any, ClassVar
 from pydantic import Field
 
 from dynaeval.core import Game, Metric, Table
-from dynaeval.errors import InputError, missing_extra, suggest
+from dynaeval.errors import InputError, missing_extra
 from dynaeval.games.textarena.action import Action
 from dynaeval.games.textarena.environments import PLAYABLE, REFUSED, Kind
 from dynaeval.games.textarena.position import Crash, Position, load
@@ -40,7 +41,7 @@ class Arena(Game):
             table.void("environment-error", f"TextArena failed with {crash}")
         for place, seat in enumerate(table.seats):
             if self.kind.seats == 1:
-                table.record(seat, reward=rewards[place])
+                table.record(seat, reward=max(0, rewards[place]))  # So a forfeit is never the better end.
             else:
                 mine, theirs = rewards[place], rewards[1 - place]
                 table.record(seat, win=0.5 if mine == theirs else float(mine > theirs))
@@ -65,7 +66,7 @@ class Arena(Game):
             if position.rewards:
                 return "completed", position.rewards
         table.tell(table.prompt("limit"))
-        return "move-limit", {0: max(0, position.progress())} if self.kind.seats == 1 else {0: 0, 1: 0}
+        return "move-limit", {0: position.progress()} if self.kind.seats == 1 else {0: 0, 1: 0}
 
 
 def _deliver(table: Table, position: Position) -> None:
@@ -88,16 +89,24 @@ def find(name: str) -> type[Game]:
     """The game for `textarena/ENV-ID`. One that cannot be played fairly and offline is refused."""
     environment, registry = name.removeprefix(PREFIX), _registry()
     if environment not in registry:
-        raise InputError(f"TextArena has no environment '{environment}'. {suggest(environment, registry)}")
+        spellings = {known.lower(): known for known in registry}
+        nearest = get_close_matches(environment.lower(), spellings, n=1, cutoff=0)[0]
+        raise InputError(
+            f"TextArena has no environment '{environment}'. Did you mean '{spellings[nearest]}'?"
+        )
     spec = registry[environment]
     if not (kind := PLAYABLE.get(_family(spec))):
         reason = REFUSED.get(_family(spec), "has not been tried with dynaeval")
-        raise InputError(f"{name} cannot be played: it {reason}. docs/textarena.md lists those that can.")
+        raise InputError(
+            f"{name} cannot be played: it {reason}. docs/games/textarena.md lists those that can."
+        )
     try:
         load(spec.entry_point)
     except SyntaxError:
         raise InputError(f"{name} cannot be played here: its code needs Python 3.12 or later.") from None
-    reward = Metric("reward", "TextArena's reward, or 0 after a forfeit.", primary=True, bounds=(0, kind.top))
+    reward = Metric(
+        "reward", "TextArena's reward, from 0 up. A forfeit gets 0.", primary=True, bounds=(0, kind.top)
+    )
     members = {
         "__module__": __name__,
         "__doc__": f"TextArena's environment {environment}.",

@@ -32,6 +32,10 @@ class Crash(Exception):
 class _Invalid(BaseException):
     """Leaves a step at once, past any `except Exception` in the environment."""
 
+    def __init__(self, reason: str, reward: float) -> None:
+        super().__init__(reason)
+        self.reward = reward
+
 
 @dataclass(frozen=True)
 class Position:
@@ -54,23 +58,28 @@ class Position:
 
     def after(self, action: str) -> "Position":
         """Raises `Foul` with the environment's reason if it refuses the action."""
-        env, stream = pickle.loads(self._saved)
-        env.state.set_invalid_move = _refuse
         try:
-            with _drawing_from(stream):
-                done, _ = env.step(action)
-                del env.state.set_invalid_move
-                return self._of(env, stream, done=done)
+            return self._step(action)
         except _Invalid as invalid:
             raise Foul(str(invalid)) from None
 
     def progress(self) -> float:
-        """What a game for one seat pays if it stops here. TextArena tells that only after an invalid move."""
+        """What a game for one seat pays if it stops here. TextArena tells that only with an invalid move."""
+        try:
+            return self._step("").rewards.get(0, 0)
+        except _Invalid as invalid:
+            return invalid.reward
+
+    def _step(self, action: str) -> "Position":
         env, stream = pickle.loads(self._saved)
-        env.state.error_allowance = 0
+        env.state.set_invalid_move = _refuse
         with _drawing_from(stream):
-            env.step("")
-            return float(env.close()[0][0])
+            try:
+                done, _ = env.step(action)
+            except ValueError as error:  # Such as chess's e6e6. Voiding the match would spare a loser.
+                _refuse(f"The game cannot read that move: {error}.")
+            del env.state.set_invalid_move
+            return self._of(env, stream, done=done)
 
     @classmethod
     def _of(cls, env: Any, stream: random.Random, *, done: bool) -> "Position":
@@ -132,4 +141,5 @@ def _drawing_from(stream: random.Random) -> Iterator[None]:
 def _refuse(*given: Any, **named: Any) -> NoReturn:
     """Replaces `set_invalid_move`, whose callers do not agree on the order of its arguments."""
     reasons = (value for value in (*given, *named.values()) if isinstance(value, str))
-    raise _Invalid(next(reasons, "That is not a legal move."))
+    rewards = (value for value in (*given, named.get("reward")) if isinstance(value, int | float))
+    raise _Invalid(next(reasons, "That is not a legal move."), next(rewards, 0))
