@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile -c constraints.txt
 
-.PHONY: demo test lint lock
+.PHONY: demo test lint soak lock
 
 demo: .venv/demo.done
 	$(BIN)/dynaeval demo
@@ -18,6 +18,9 @@ lint: .venv/test.done
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+soak: .venv/test.done
+	DYNAEVAL_SOAK_KILLS=100 $(BIN)/pytest -s tests/runner/test_soak.py
 
 # Needs uv. It records names and versions only.
 lock:

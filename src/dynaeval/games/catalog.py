@@ -28,6 +28,8 @@ BUILT_IN = (
     "signals",
 )
 PLUGINS = "dynaeval.games"
+FILE_MODULE = "dynaeval_game_"
+"""Starts the name of a module that was run from a user's file."""
 
 _imported_by: dict[str, dict[Path, str]] = {}
 """For each game file that was run, the modules beside it that it brought in, by their files."""
@@ -77,7 +79,7 @@ def _file_of(module: object) -> Path:
 
 def _run_file(path: Path) -> ModuleType:
     source = read_text(path)
-    module = ModuleType(f"dynaeval_game_{digest(str(path.resolve()))}")
+    module = ModuleType(FILE_MODULE + digest(str(path.resolve())))
     module.__file__ = str(path)
     sys.modules[module.__name__] = module
     if (folder := str(path.resolve().parent)) not in sys.path:

@@ -4,7 +4,6 @@ import asyncio
 import os
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Literal
 
 from dynaeval.core.jobs import Execution, Job
@@ -29,8 +28,3 @@ class Executor(Players):
         sandbox = choose(mode)
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         return Workshop(sandbox.description, cores, lambda job: asyncio.to_thread(sandbox.run, job))
-
-
-def executor_for(folder: Path, notify: Callable[[str], None], ray: str | None = None) -> Executor:
-    """The executor for players whose files are in `folder`."""
-    return Executor(folder, notify)

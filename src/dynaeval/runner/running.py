@@ -7,9 +7,10 @@ from importlib.metadata import version
 from pathlib import Path
 
 from dynaeval.errors import Paused
+from dynaeval.runner.cluster import Cluster
 from dynaeval.runner.crew import Crew, hire
 from dynaeval.runner.desk import Desk
-from dynaeval.runner.executor import executor_for
+from dynaeval.runner.executor import Executor
 from dynaeval.runner.plan import Plan
 from dynaeval.runner.progress import Progress
 from dynaeval.runner.rehearsal import try_out
@@ -23,7 +24,8 @@ async def run_plan(plan: Plan, out: Path, progress: Progress, ray: str | None = 
     """Raises `InputError` before anything is spent, and `Paused` with nothing lost."""
     for game in plan.games:
         try_out(game)
-    async with executor_for(plan.folder, progress.notify, ray) as executor:
+    executor = Cluster(plan.folder, progress.notify, ray) if ray else Executor(plan.folder, progress.notify)
+    async with executor:
         runs_code = any(game.game.runs_code for game in plan.games)
         crew = await hire(executor, plan.roster.entrants, plan.experiment, runs_code=runs_code)
         with Writer(out) as writer:

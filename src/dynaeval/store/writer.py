@@ -32,6 +32,7 @@ class Writer(Store):
     """The one runner of a folder. Writes gather in a transaction until `commit`."""
 
     def __init__(self, folder: Path) -> None:
+        self._failure: sqlite3.Error | None = None
         self._lock = FileLock(folder / "run.lock", thread_local=False)
         try:
             folder.mkdir(parents=True, exist_ok=True)
@@ -62,8 +63,8 @@ class Writer(Store):
         self._lock.release()
 
     def commit(self) -> None:
-        with database.explained(self.path):
-            self._db.commit()
+        if self._failure or self._db.in_transaction:
+            self._write("COMMIT", None)
 
     def save(self, manifest: Manifest) -> None:
         self._write("INSERT OR REPLACE INTO meta VALUES ('manifest', ?)", [(_json(manifest),)])
@@ -180,13 +181,17 @@ class Writer(Store):
         )
         self._write("DELETE FROM journal WHERE key = ?", [(key,)])
 
-    def _write(self, statement: str, rows: Iterable[Any]) -> None:
+    def _write(self, statement: str, rows: Iterable[Any] | None) -> None:
+        """A failure undoes the whole transaction, so every later write and commit must fail too."""
         try:
+            if self._failure:
+                raise self._failure
             if not self._db.in_transaction:
                 self._db.execute("BEGIN IMMEDIATE")
-            self._db.executemany(statement, rows)
-        except sqlite3.Error:
-            self._db.rollback()  # half of a match's rows must never be committed
+            self._db.execute(statement) if rows is None else self._db.executemany(statement, rows)
+        except sqlite3.Error as error:
+            self._failure = error
+            self._db.rollback()
             with database.explained(self.path):
                 raise
 
