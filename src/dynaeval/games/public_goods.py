@@ -14,7 +14,7 @@ def conditional_cooperator(request: Request) -> str:
     told = request.view
     others = told["players"] - 1 - told.get("forfeits", 0)
     if "share" not in told or not others:
-        return answer(told["most"] // 2)
+        return answer(told.get("most", told["endowment"]) // 2)  # It may be asked to chat first.
     pot = round(told["share"] * told["players"] / told["multiplier"])
     return answer(min(told["most"], round((pot - told["invested"]) / others)))
 
