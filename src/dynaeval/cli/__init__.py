@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from dynaeval.cli import games, playing, reading, setup
+from dynaeval.cli import games, playing, reading, setup, viewing
 from dynaeval.cli.output import say
 from dynaeval.errors import InputError, Outage, Paused
 from dynaeval.version import __version__
@@ -21,7 +21,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 for command in (
-    *(playing.run, reading.report, reading.export, playing.rescore, playing.fork),
+    *(playing.run, reading.report, reading.export, viewing.view, playing.rescore, playing.fork),
     *(games.games, games.new, games.check, playing.play, playing.demo, setup.doctor, setup.schema),
 ):
     app.command()(command)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations, pairwise
+from textwrap import shorten
 from typing import get_args
 
 from dynaeval.core.metrics import Dimension
@@ -17,6 +18,7 @@ from dynaeval.report.overview import ranking, titled
 from dynaeval.report.sheets import Cell
 
 _EVERY_PAIR_UP_TO = 5
+_LONGEST_MEANING = 120
 
 
 @dataclass(frozen=True)
@@ -33,10 +35,12 @@ class Charts:
         self._game, self._run, self._linked = game, run, linked
         self._looks = looks(run)
         self._primaries = [game.metric(role, name) for role, name in game.primary.items()]
+        beside = {(metric.role, metric.beside) for metric in self._primaries}
+        self._stated = self._primaries + [m for m in game.metrics if (m.role, m.name) in beside]
 
     def headline(self) -> list[Chart]:
-        """The scores that the verdicts are about."""
-        return _drawn(*map(self._scores, self._primaries))
+        """The scores that the verdicts state."""
+        return _drawn(*map(self._scores, self._stated))
 
     def groups(self) -> dict[str, list[Chart]]:
         """All the others, under their headings."""
@@ -53,7 +57,7 @@ class Charts:
         """A metric on which all score the same is left to its table."""
         for metric in self._game.metrics:
             values = {score.value for score in self._game.ranked(metric.role, metric.name)}
-            if metric.dimension == name and not metric.primary and len(values - {None}) > 1:
+            if metric.dimension == name and metric not in self._stated and len(values - {None}) > 1:
                 yield self._scores(metric)
         if name == "recovery":
             yield from self._drops()
@@ -61,7 +65,8 @@ class Charts:
     def _scores(self, metric: MetricInfo) -> Chart:
         scores = {score.model: score for score in self._game.ranked(metric.role, metric.name)}
         data = [self._datum(m, scores[m], metric) for m in ranking(self._game, metric.role)]
-        caption = f"{metric.description} {metric.better.capitalize()} is better. Bars are 95% intervals."
+        meaning = shorten(metric.description, _LONGEST_MEANING, placeholder="…")
+        caption = f"{meaning} {metric.better.capitalize()} is better. Bars are 95% intervals."
         return self._chart(metric.name, metric, caption, specs.intervals(data, words.plain(metric.name)))
 
     def _gaps(self) -> Iterator[Chart]:
@@ -114,9 +119,9 @@ class Charts:
         stops = sorted({datum.at for datum in data})
         if len(stops) > 2:
             focus = [datum for datum in data if datum.at in stops[len(stops) // 2 :]]
-            caption = "Bands are 95% intervals. The widest of the early ones may be cut off."
+            caption = "The 95% intervals as trials were added. Wide early ones are cut off."
             spec = specs.lines(data, "trials", words.plain(what), zero=zero, focus=focus)
-            yield self._chart(f"The {what} as trials were added", metric, caption, spec)
+            yield self._chart(f"Trial by trial: {what}", metric, caption, spec)
 
     def _partners(self) -> Iterator[Chart]:
         for table in self._game.pair_tables:

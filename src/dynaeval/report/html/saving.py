@@ -72,7 +72,9 @@ def _alone(chart: Chart, game: str) -> Spec:
         "subtitle": wrap(words.plain(chart.caption), 90),
         "frame": "bounds",
     }
-    config = chart.spec["config"] | {"legend": chart.spec["config"]["legend"] | {"columns": 2}}
+    room = _WIDTH - 80
+    legend = {"columns": max(1, room // chart.spec["usermeta"]["legendEntry"]), "labelLimit": room}
+    config = chart.spec["config"] | {"legend": chart.spec["config"]["legend"] | legend}
     return chart.spec | {"title": title, "width": _WIDTH, "padding": 12, "config": config}
 
 

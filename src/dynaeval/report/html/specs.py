@@ -8,6 +8,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from rich.cells import cell_len
+
 from dynaeval.report.html.palette import Look
 from dynaeval.report.model import Box, Estimate
 
@@ -47,7 +49,6 @@ _CONFIG = {
         "symbolOpacity": 1,
         "labelColor": _INK,
         "labelFontSize": 12,
-        "labelLimit": 230,
         "rowPadding": 4,
         "offset": 10,
     },
@@ -228,4 +229,5 @@ def _chart(data: Sequence[Datum], height: int, *layers: Spec) -> Spec:
         "autosize": {"type": "fit-x", "contains": "padding"},
         "layer": [layer for layer in layers if layer["data"]["values"]],
         "config": _CONFIG,
+        "usermeta": {"legendEntry": 30 + 6 * max(cell_len(datum.look.label) for datum in data)},  # in pixels
     }

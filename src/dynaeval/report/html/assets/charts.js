@@ -1,8 +1,7 @@
 // Draws each figure from the Vega-Lite specification inside it, at the width that the page gives it.
 "use strict";
 
-const LEGEND_COLUMN = 240;
-const AXIS_HEIGHT = 45;
+const AXIS_SIZE = 50;
 const views = new WeakMap();
 const waiting = new Set();
 const tip = Object.assign(document.createElement("div"), { className: "tip", hidden: true });
@@ -20,8 +19,10 @@ function showTip(plot, event, datum) {
 
 async function draw(plot) {
   const width = plot.clientWidth;
-  const spec = { ...specOf(plot), width, padding: 1, background: null };
-  spec.config.legend.columns = Math.max(1, Math.floor(width / LEGEND_COLUMN));
+  const spec = { ...specOf(plot), width, padding: { top: 2, right: 1, bottom: 4, left: 1 }, background: null };
+  const room = width - AXIS_SIZE;
+  const columns = Math.max(1, Math.floor(room / spec.usermeta.legendEntry));
+  Object.assign(spec.config.legend, { columns, labelLimit: room - 20 });
   const holder = document.createElement("div");
   const view = new vega.View(vega.parse(vegaLite.compile(spec).spec, null, { ast: true }), {
     expr: vega.expressionInterpreter,
@@ -54,7 +55,7 @@ async function drawWaiting() {
 
 function drawCharts(plots = document.querySelectorAll(".plot")) {
   for (const plot of plots) {
-    if (!plot.firstChild) plot.style.minHeight = `${specOf(plot).height + AXIS_HEIGHT}px`;
+    if (!plot.firstChild) plot.style.minHeight = `${specOf(plot).height + AXIS_SIZE}px`;
     waiting.add(plot);
   }
   drawWaiting();

@@ -1,0 +1,68 @@
+"""The command that shows a run in a browser."""
+
+import os
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from dynaeval.cli.output import say
+from dynaeval.cli.reading import Folder
+from dynaeval.errors import InputError
+
+if TYPE_CHECKING:
+    from dynaeval.viewer.site import Site
+
+
+def view(
+    folder: Folder,
+    static: Annotated[
+        Path | None, Option(metavar="OUT", help="Write plain files to publish, and end.")
+    ] = None,
+    port: Annotated[
+        int | None, Option(metavar="N", min=0, max=65535, help="By default 7396 if it is free. 0 is any.")
+    ] = None,
+    browser: Annotated[bool, Option(help="Open the page, if this is a terminal on a desktop.")] = True,
+) -> None:
+    """Read the report and replay its matches in a browser, also while the run goes on."""
+    import asyncio
+    from contextlib import suppress
+
+    from dynaeval.viewer.site import Site
+    from dynaeval.viewer.static import write_site
+
+    if static and port is not None:
+        raise InputError("--static starts no server, so it goes without --port.")
+    site = Site(folder)
+    if static:
+        say(f"Open {write_site(site, static)}, or publish its folder. It holds every prompt and raw reply.")
+        return
+    with suppress(KeyboardInterrupt):
+        asyncio.run(_serve(site, port, browser and _has_desktop()))
+
+
+async def _serve(site: "Site", port: int | None, browser: bool) -> None:
+    import asyncio
+    import signal
+    import webbrowser
+    from contextlib import suppress
+    from threading import Thread
+
+    from dynaeval.viewer.server import serving
+
+    stop = asyncio.Event()
+    with suppress(NotImplementedError):  # Windows has no such handlers.
+        asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, stop.set)
+    async with serving(site, port, say) as address:
+        print(address, flush=True)
+        say(f"Showing {site.folder}. Ctrl-C ends it.")
+        if browser:
+            Thread(target=webbrowser.open, args=[address], daemon=True).start()
+        await stop.wait()
+
+
+def _has_desktop() -> bool:
+    """Without one, Python would start a text browser in this terminal."""
+    windows = sys.platform != "linux" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY")))
+    return windows and sys.stdout.isatty()

@@ -1,0 +1,112 @@
+// One event of the referee's record, or one turn of a conversation, as an element.
+"use strict";
+
+const LONG = { letters: 1500, lines: 18 };
+
+// A long text is cut short until it is asked for, unless it holds what was searched for.
+function passage(text, code = false) {
+  const block = el(code || text.includes("```") ? "pre.code" : "pre", marked(text));
+  if ((text.length <= LONG.letters && text.split("\n").length <= LONG.lines) || block.querySelector("mark")) return block;
+  block.classList.add("cut");
+  const toggle = () => fill(button, block.classList.toggle("cut") ? "Show all" : "Show less");
+  const button = el("button.quiet", { type: "button", onclick: toggle }, "Show all");
+  return [block, button];
+}
+
+function folded(title, ...content) {
+  const details = el("details", el("summary", title), content);
+  details.open = Boolean(details.querySelector("mark"));
+  return details;
+}
+
+// Arguments are shown by name, with real line breaks. What is no JSON object is shown as it was written.
+function call({ name, arguments: written }) {
+  let fields = [["", written]];
+  try {
+    const parsed = JSON.parse(written);
+    if (Object.getPrototypeOf(parsed) === Object.prototype) fields = Object.entries(parsed);
+  } catch {}
+  const shown = (value) => passage(typeof value === "string" ? value : JSON.stringify(value), true);
+  return el(
+    "div.call",
+    el("p", "Calls ", el("code", marked(name))),
+    el("dl", fields.map(([key, value]) => [el("dt", key), el("dd", shown(value))])),
+  );
+}
+
+function difference({ since, parts }, code) {
+  if (parts.every(([sign]) => sign === " ")) return el("p.muted", `The same as event ${since}.`);
+  const tags = { " ": "span", "+": "ins", "-": "del" };
+  const pieces = parts.map(([sign, text]) => el(tags[sign], marked(text)));
+  return [el("p.muted", `Changes since event ${since}:`), el(code ? "pre.code.diff" : "pre.diff", pieces)];
+}
+
+function entry(kind, place, heading, ...content) {
+  return el(`li.${kind}`, el("span.place", place), el("div", el("p.who", heading), content));
+}
+
+// What each kind of event shows: its heading, and then its content. `who` names a seat with its player.
+const EVENTS = {
+  briefing: (event, who, to) => [`Briefing for ${to}`, passage(event.text)],
+  format: (event, who, to) => [`How ${to} must answer`, passage(event.text)],
+  message: (event, who, to) =>
+    [event.from === "referee" ? `Referee to ${to}` : `Relayed from ${event.from} to ${to}`, passage(event.text)],
+  reply: ({ text, data }, who) => [
+    [who, " replies ", data.stop && el("span.badge.alarm", data.stop)],
+    data.reasoning && folded("Reasoning", passage(data.reasoning)),
+    text ? passage(text) : !data.calls && el("p.muted", "An empty reply."),
+    data.calls?.map(call),
+    data.note && el("p.muted", data.note),
+  ],
+  move({ text, data, changes, from }) {
+    const heading = `The referee reads the move of ${from}`;
+    if (changes) return [heading, difference(changes, Boolean(data))];
+    if (text.length > 60 || text.includes("\n")) return [folded(heading, passage(text, Boolean(data)))];
+    return [[`${heading}: `, el("code", marked(text))]];
+  },
+  foul: (event, who, to) => [`Foul by ${to}: ${event.data.kind}`, passage(event.text)],
+  forfeit: (event, who, to) => [`${to} forfeits the move`],
+  tool: ({ text, data }, who, to) => [
+    [`Result of ${data.call.name} for ${to} `, data.failed && el("span.badge.alarm", "failed")],
+    passage(text, true),
+  ],
+  execution: ({ text, data }) => [
+    `Sandbox: ${text}`,
+    Object.entries(data.failures).map(([test, reason]) => folded(`${test} failed`, passage(reason, true))),
+    data.output && folded("Printed", passage(data.output, true)),
+  ],
+  round: (event) => [event.text],
+  fact: ({ from, data }) => [`Recorded for ${from}`, passage(JSON.stringify(data ?? {}), true)],
+};
+
+function eventEntry(catalog, match, number) {
+  const event = match.events[number];
+  const seat = match.seats.find((one) => one.seat === event.from);
+  const who = seat ? [el("b", seat.seat), " ", player(catalog, seat.model)] : el("b", "The judge");
+  const everyone = match.seats.length > 1 && event.to.length === match.seats.length;
+  const to = everyone ? "all" : event.to.join(", ") || "nobody";
+  const item = entry(event.kind, numbered(match, number), ...EVENTS[event.kind](event, who, to));
+  const asksAgain = event.kind === "format" && match.events[number - 1]?.kind === "foul";
+  const routine = ["briefing", "format", "fact"].includes(event.kind) && !asksAgain;
+  item.classList.toggle("routine", routine && !item.querySelector("mark"));
+  return item;
+}
+
+function numbered(match, number) {
+  const link = el("a", { href: address({ match: match.id, event: number }), ariaLabel: `Event ${number}` }, number);
+  Object.assign(link.dataset, { match: match.id, event: number });
+  return link;
+}
+
+// Chat turns as they were sent. A player is not called again just to hear how the match ended.
+function turnEntries(match, turns, name) {
+  const last = turns.findLastIndex((turn) => turn.role === "assistant");
+  return turns.map(({ role, text, calls, event }, place) => {
+    if (role === "assistant") {
+      return entry("reply", numbered(match, event), name, text && passage(text), calls.map(call));
+    }
+    const heading = { system: "System message", user: "User message", tool: `Result of ${calls[0]?.name}` }[role];
+    const unsent = place > last && el("span.badge", "never sent, as no reply was needed");
+    return entry(role === "tool" ? "tool" : "message", "", [heading, " ", unsent], passage(text, role === "tool"));
+  });
+}

@@ -1,0 +1,95 @@
+// The filters' form and the list of matches.
+"use strict";
+
+const number = (value) =>
+  value === null ? "–" : value.toLocaleString("en", { maximumFractionDigits: Math.abs(value) < 10 ? 3 : 2 });
+
+function player(catalog, name) {
+  const look = catalog.players.find((known) => known.name === name);
+  const swatch = el("span.swatch");
+  swatch.style.background = look?.colour ?? "var(--muted)";
+  return el("span.player", swatch, " ", look?.label ?? name);
+}
+
+function badges(match) {
+  const lost = match.status !== "finished";
+  return [
+    el(lost ? "span.badge.alarm" : "span.badge", lost ? `${match.status}: ${match.ending}` : match.ending),
+    match.condition !== "clean" && el("span.badge", match.condition),
+    match.fork && el("span.badge", "fork"),
+  ];
+}
+
+const trialOf = (match) => `trial ${match.trial}${match.item === null ? "" : `, item ${match.item}`}`;
+
+// A choice with one option is hidden, unless the address sets it.
+function offer(name, options, none = "any") {
+  const select = byId("filters").elements[name];
+  const chosen = wanted().getAll(name);
+  const all = new Map([["", none], ...options.map((option) => (Array.isArray(option) ? option : [option, option]))]);
+  // A link about a pair sets two models. No name holds a line break.
+  if (!all.has(chosen.join("\n"))) all.set(chosen.join("\n"), chosen.join(" or "));
+  if (select.dataset.options !== JSON.stringify([...all])) {
+    fill(select, [...all].map(([value, label]) => el("option", { value }, label)));
+    select.dataset.options = JSON.stringify([...all]);
+  }
+  select.value = chosen.join("\n");
+  select.parentElement.hidden = !chosen.length && options.length < (none === "any" ? 2 : 1);
+}
+
+function showFilters(catalog) {
+  const [filters, fields] = [wanted(), byId("filters").elements];
+  const matches = catalog.matches.filter((match) => !filters.has("game") || match.game === filters.get("game"));
+  const seats = matches.flatMap((match) => match.seats);
+  const distinct = (values) => [...new Set(values)];
+  const models = distinct(seats.map((seat) => seat.model)).map((name) => [name, player(catalog, name).textContent.trim()]);
+  offer("game", catalog.games.map((game) => game.name));
+  offer("model", models);
+  offer("role", distinct(seats.map((seat) => seat.role)));
+  offer("partner", filters.has("model") ? models : []);
+  offer("condition", distinct(matches.map((match) => match.condition)));
+  offer("ending", distinct(matches.map((match) => match.ending)));
+  offer("foul", [["yes", "some"], ["no", "none"]]);
+  offer("metric", distinct(seats.flatMap((seat) => seat.scores.map(([name]) => name))), "choose one");
+  offer("order", filters.has("metric") ? [["lowest", "lowest first"], ["highest", "highest first"]] : [], "as planned");
+  offer("forks", catalog.matches.some((match) => match.fork) ? [["yes", "forks"]] : [], "matches");
+  for (const field of [fields.text, fields.min, fields.max]) {
+    if (field !== document.activeElement) field.value = filters.get(field.name) ?? "";
+  }
+  fields.min.parentElement.hidden = fields.max.parentElement.hidden = !filters.has("metric");
+  byId("clear").hidden = !filters.size;
+}
+
+function row(catalog, { match, seats, excerpt }) {
+  const primary = new Map(catalog.games.find((game) => game.name === match.game)?.primary);
+  const line = (seat) => {
+    const metric = (seats.includes(seat) && wanted().get("metric")) || primary.get(seat.role);
+    return el(
+      seats.includes(seat) ? "li" : "li.aside",
+      el("span", player(catalog, seat.model), " ", el("small", seat.role)),
+      seat.fouls > 0 && el("span.badge.alarm", counted(seat.fouls, "foul")),
+      metric && seat.scores.length > 0 && el("span.score", el("small", metric), " ", number(scoreOf(seat, metric))),
+    );
+  };
+  return el(
+    "li",
+    el(
+      "div",
+      el("a", { href: addressOf(match.id), id: `row-${match.id}` }, `${match.game}, ${trialOf(match)}`),
+      el("p.badges", el("code", match.id.slice(0, 8)), badges(match)),
+    ),
+    el("ul.seats", match.seats.map(line)),
+    excerpt && el("p.excerpt", "…", marked(excerpt), "…"),
+  );
+}
+
+// `read` is the share of the text that has been searched.
+function showList(catalog, found, shown, read) {
+  const focused = document.activeElement.id;
+  const noun = wanted().has("forks") ? ["fork"] : ["match", "matches"];
+  const soFar = read < 1 ? ` so far, with ${Math.floor(100 * read)}% searched` : "";
+  fill(byId("count"), counted(found.length, ...noun), soFar);
+  fill(byId("rows"), found.slice(0, shown).map((one) => row(catalog, one)));
+  byId("more").hidden = found.length <= shown;
+  if (focused.startsWith("row-")) byId(focused)?.focus({ preventScroll: true });
+}

@@ -1,0 +1,146 @@
+// One match, as the referee, a seat or the judge saw it. A fork stands beside its original.
+"use strict";
+
+const REFEREE = "referee";
+const JUDGE = "judge";
+
+function pointsOfView(matches) {
+  const judged = matches.some((match) => match.assessment || match.conducting.length);
+  return [REFEREE, ...matches[0].seats.map((seat) => seat.seat), ...(judged ? [JUDGE] : [])];
+}
+
+function seatEntries(catalog, match, seat) {
+  const own = seat.system && entry("message", "", "Its own system prompt, put first", passage(seat.system));
+  return [own, turnEntries(match, seat.turns, [el("b", seat.seat), " ", player(catalog, seat.model)])];
+}
+
+function judgeEntries({ conducting, assessment, ...match }) {
+  const part = (title) => entry("round", "", title);
+  const rating = (seat, { rater, criterion, value, replies }) =>
+    entry(
+      "reply",
+      "",
+      [el("b", rater), ` on ${seat}, ${criterion}: `, el("b", value ?? "no readable rating")],
+      replies.map((reply) => passage(reply)),
+    );
+  return [
+    conducting.length > 0 && [part("During the match"), turnEntries(match, conducting, el("b", "The judge"))],
+    assessment && [
+      part("After the match, in one call for each question"),
+      entry("message", "", "System message", passage(assessment.briefing)),
+      entry("message", "", "Every call starts with", passage(assessment.transcript)),
+      assessment.questions.map(({ seat, text, ratings }) => [
+        entry("message", "", `The question about ${seat}`, passage(text)),
+        ratings.map((given) => rating(seat, given)),
+      ]),
+    ],
+  ];
+}
+
+function timeline(catalog, match, view, start = 0, end = match.events.length) {
+  const seat = match.seats.find((one) => one.seat === view);
+  if (view !== REFEREE) return el("ol.timeline", seat ? seatEntries(catalog, match, seat) : judgeEntries(match));
+  return el("ol.timeline", match.events.slice(start, end).map((_, n) => eventEntry(catalog, match, start + n)));
+}
+
+function scoreboard(catalog, match) {
+  const scores = (seat) => new Map(seat.scored ? Object.entries(seat.scores) : []);
+  const metrics = [...new Set(match.seats.flatMap((seat) => [...scores(seat).keys()]))];
+  const line = (seat) =>
+    el(
+      "tr",
+      el("td", el("b", seat.seat), " ", el("small", seat.role)),
+      el("td", player(catalog, seat.model), !seat.scored && el("small", " not scored")),
+      metrics.map((metric) => el("td.number", number(scores(seat).get(metric) ?? null))),
+    );
+  const head = el("tr", el("th", "seat"), el("th", "player"), metrics.map((metric) => el("th.number", metric)));
+  return [
+    el("div.scroller", el("table", el("thead", head), el("tbody", match.seats.map(line)))),
+    match.note && el("p.trouble", match.note),
+  ];
+}
+
+function sideBySide(catalog, original, fork, view) {
+  const at = view === REFEREE ? fork.fork.at : 0;
+  const column = (title, match) =>
+    el(
+      "section",
+      el("h2", title),
+      el("p.badges", el("a", { href: addressOf(match.id) }, el("code", match.id.slice(0, 8))), badges(match)),
+      scoreboard(catalog, match),
+    );
+  const course = (title, match) => el("section", el("h3", title), timeline(catalog, match, view, at));
+  return {
+    scores: el("div.pair", column("Original", original), column("Fork", fork)),
+    course: [
+      at > 0 && folded(`Events 0 to ${at - 1}, which both share`, timeline(catalog, fork, view, 0, at)),
+      el("div.pair", course("Original", original), course("Fork", fork)),
+    ],
+  };
+}
+
+function viewpoints(views, current) {
+  const choice = (view) =>
+    el(
+      "a",
+      { href: address({ as: view === REFEREE ? null : view }), ariaCurrent: view === current ? "true" : null },
+      view[0].toUpperCase() + view.slice(1),
+    );
+  const toggle = (event) => byId("replay").classList.toggle("everything", event.target.checked);
+  const all = el("input", { type: "checkbox", checked: byId("replay").classList.contains("everything"), onchange: toggle });
+  return el(
+    "div.viewpoints",
+    el("nav", { ariaLabel: "Point of view" }, el("span.muted", "As seen by"), views.map(choice)),
+    current === REFEREE && el("label.muted", all, " Show briefings, answer formats and recorded facts"),
+  );
+}
+
+// `original` is null unless the match is a fork.
+function showReplay(catalog, match, original) {
+  const views = pointsOfView([match, original ?? match]);
+  const view = views.includes(wanted().get("as")) ? wanted().get("as") : REFEREE;
+  const { scores, course } = original
+    ? sideBySide(catalog, original, match, view)
+    : { scores: scoreboard(catalog, match), course: timeline(catalog, match, view) };
+  const forks = catalog.matches.filter((other) => other.fork?.parent === match.id);
+  const forkLink = ({ id, fork }) => el("p", el("a", { href: addressOf(id) }, `Fork at event ${fork.at}, with ${fork.change}`));
+  fill(
+    byId("replay"),
+    el("nav.bar", { id: "steps", ariaLabel: "Matches" }),
+    el("h1", { tabIndex: -1 }, `${match.game}, ${trialOf(match)}`),
+    el("p.badges", el("code", match.id), badges(match)),
+    match.fork && el("p", `Played on from event ${match.fork.at}, with ${match.fork.change}. It is in no statistic.`),
+    forks.map(forkLink),
+    scores,
+    viewpoints(views, view),
+    course,
+    el("p.muted", "To play on from event N with something changed: ", el("code", `dynaeval fork DIR ${match.id.slice(0, 12)} --at N`)),
+  );
+}
+
+// The way back to the list, and to the matches before and after this one in it.
+function showSteps(found, id) {
+  const place = found.findIndex(({ match }) => match.id === id);
+  const step = (name, text, neighbour) =>
+    neighbour && el("a", { id: name, href: address({ match: neighbour.match.id, event: null }) }, text);
+  fill(
+    byId("steps"),
+    el("a", { id: "back", href: addressOf(null) }, "← The list"),
+    place >= 0 &&
+      el(
+        "span",
+        step("previous", "Previous", found[place - 1]),
+        el("span.muted", `${(place + 1).toLocaleString("en")} of ${found.length.toLocaleString("en")}`),
+        step("next", "Next", found[place + 1]),
+      ),
+  );
+}
+
+// Marks the event that the address names, or else gives the first place that was searched for.
+function pointedAt(id) {
+  const links = [...byId("replay").querySelectorAll("a[data-event]")];
+  const link = links.find(({ dataset }) => dataset.match === id && dataset.event === wanted().get("event"));
+  for (const other of links) other.closest("li").classList.toggle("pointed", other === link);
+  link?.closest("details")?.setAttribute("open", "");
+  return link ?? byId("replay").querySelector("mark");
+}

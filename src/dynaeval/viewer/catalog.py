@@ -1,0 +1,51 @@
+"""What the viewer filters and searches: a short entry for each match, and the words in it."""
+
+from itertools import chain
+
+from dynaeval.report import Report, exports
+from dynaeval.report.exports import Row
+from dynaeval.report.html.links import stored_as
+from dynaeval.report.html.palette import looks
+from dynaeval.store import GameRecord, Store
+
+SHELF = 2
+"""Matches are searched a shelf at a time. Those on a shelf share this many first letters of their ids."""
+
+_ABOUT = ("id", "game", "trial", "item", "condition", "status", "ending", "fork")
+
+
+def catalog(store: Store, report: Report) -> Row:
+    """The ended matches in planned order, and then the forks."""
+    return {
+        "players": [{"name": name, **vars(look)} for name, look in looks(report).items()],
+        "games": [
+            {
+                "name": game.name,
+                "primary": [[role, stored_as(game, metric)] for role, metric in game.primary.items()],
+            }
+            for game in report.games
+        ],
+        "matches": list(map(entry, chain(exports.matches(store, events=False), exports.forks(store)))),
+    }
+
+
+def entry(match: Row) -> Row:
+    """A counterpart has no scores here, as it has none in the report."""
+    seats = [
+        {name: seat[name] for name in ("seat", "role", "model", "fouls")}
+        | {"scores": list(seat["scores"].items()) if seat["scored"] else []}
+        for seat in match["seats"]
+    ]
+    return {name: match[name] for name in _ABOUT if name in match} | {"seats": seats}
+
+
+def searchable(store: Store, game: GameRecord, key: str) -> str:
+    """All that anybody wrote in a match or about it, each text once."""
+    texts: list[str] = []
+    for event in store.events(key):
+        texts.append(event.text)
+        if event.kind == "reply":
+            reply = event.as_reply()
+            texts += [reply.reasoning, *(f"{call.name} {call.arguments}" for call in reply.calls)]
+    texts += [reply for rating in store.ratings(game, key, reasons=True) for reply in rating.replies]
+    return "\n".join(dict.fromkeys(filter(None, texts)))

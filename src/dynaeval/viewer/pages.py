@@ -1,0 +1,44 @@
+"""The viewer's pages. Those that are `served` follow a run live, and the others are plain files."""
+
+from pathlib import Path
+
+from markupsafe import Markup
+
+from dynaeval.report import Report, html
+from dynaeval.report.html.document import document, render
+from dynaeval.report.html.links import MATCHES
+
+REPORT, RATE = "index.html", "rate.html"
+
+_HOME = Path(__file__).parent
+_STYLES = [_HOME / "assets" / "viewer.css"]
+
+
+def report(result: Report, *, version: str | None = None) -> str:
+    """With the `version` of the store that it shows, it is served."""
+    if version is None:
+        return html.page(result, _menu(REPORT, served=False))
+    menu = _menu(REPORT, served=True, version=version)
+    return html.page(result, menu, _scripts("served", "live"), "server")
+
+
+def matches(*, served: bool) -> str:
+    body = render(_HOME / "templates" / MATCHES, menu=_menu(MATCHES, served=served))
+    scripts = _scripts(
+        "served" if served else "filed", "dom", "filters", "list", "events", "replay", "matches"
+    )
+    return document("Matches", body, _STYLES, scripts, "server" if served else "files")
+
+
+def rate() -> str:
+    body = render(_HOME / "templates" / RATE, menu=_menu(RATE, served=True))
+    return document("Rate blind", body, _STYLES, _scripts("served", "dom", "rate"), "server")
+
+
+def _menu(current: str, *, served: bool, version: str = "") -> Markup:
+    pages = {REPORT: "Report", MATCHES: "Matches"} | ({RATE: "Rate blind"} if served else {})
+    return render(_HOME / "templates" / "menu.html", pages=pages, current=current, version=version)
+
+
+def _scripts(*names: str) -> list[Path]:
+    return [_HOME / "assets" / f"{name}.js" for name in names]
