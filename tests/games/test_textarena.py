@@ -18,6 +18,18 @@ from support.runs import results, spawn
 
 ta = pytest.importorskip("textarena")
 
+SLOW = {
+    "Alquerque",
+    "Breakthrough",
+    "LinesOfAction",
+    "LogicPuzzle",
+    "RushHour",
+    "Set",
+    "Slitherlink",
+    "Stratego",
+}
+"""These take long to deal, or the random bot takes long to find a legal move."""
+
 PLAYER = """
 import os, signal
 from pathlib import Path
@@ -41,21 +53,21 @@ def arena(environment, **parameters):
 
 
 def one_of_each_family():
-    """The first variant of each environment that this Python can load."""
+    """The first variant of each environment that this Python can load, but for the slow ones."""
     families = {}
     for name in textarena.playable():
         try:
             families.setdefault(textarena.find(name).__name__, name)
         except InputError as error:
             assert "Python 3.12" in str(error)
-    return list(families.values())
+    return [name for family, name in families.items() if family not in SLOW]
 
 
 @pytest.mark.skipif(not hasattr(signal, "SIGKILL"), reason="The player kills the run with SIGKILL.")
 def test_environments_play_to_the_end_and_resume_after_a_kill_to_the_same_result(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("player.py").write_text(PLAYER)
-    games = [{"game": name, "max_moves": 45} for name in one_of_each_family()]
+    games = [{"game": name, "max_moves": 32} for name in one_of_each_family()]
     experiment = {"models": {"a": "python/player.py:reply"}, "games": games, "trials": 1}
     Path("arena.json").write_text(json.dumps(experiment))
 
@@ -74,7 +86,7 @@ def test_environments_play_to_the_end_and_resume_after_a_kill_to_the_same_result
     assert results("broken") == results("whole")
     matches = list(dynaeval.load("whole").matches())
     assert [match["game"] for match in matches if match["status"] != "finished"] == []
-    assert len({match["game"] for match in matches if match["ending"] == "completed"}) >= 40
+    assert len({match["game"] for match in matches if match["ending"] == "completed"}) >= 30
 
 
 @pytest.mark.parametrize(

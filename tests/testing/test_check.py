@@ -82,8 +82,10 @@ def test_a_crash_under_one_perturbation():
     assert "under ambiguity" in found["ends"]
 
 
-def test_a_bot_fails_only_if_it_can_play_no_role():
+def test_a_bot_may_fail_only_in_a_role_that_it_is_not_made_for():
     assert "request.view" in failures(game(bots={"lost": lambda r: r.view["nothing"]}))["ends"]
+    moody = {"moody": lambda request: answer(1 // (request.seed % 3) + 1)}
+    assert "ZeroDivisionError" in failures(game(bots=moody))["ends"]
     buyer = {"buyer": lambda request: answer({"buyer": 5}[request.role])}
     assert failures(game(roles=("buyer", "seller"), bots=buyer)) == {}
 

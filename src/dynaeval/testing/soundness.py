@@ -8,14 +8,16 @@ _VALUES = {"win": (0, 0.5, 1), "pass": (0, 1)}
 
 
 def ends(bench: Bench, played: Played) -> Iterator[str]:
-    working = {player for lineup, outcome in played.items() if outcome.result for player in lineup.players}
+    tables = {lineup.players for lineup, outcome in played.items() if outcome.result}
+    working = {player for players in tables for player in players}
     for lineup, outcome in played.items():
         if outcome.failed == "play" and not lineup.fouls:
             mend = "Bound every loop, as table.rounds(n) does." if outcome.endless else "Mend that line."
             yield f"{outcome.error} ({lineup}). {mend}"
-        # A bot may be made for one role, so it is at fault only if it can play none.
+        # A bot may be made for one role, so it may fail in some seats, if it always does.
         own_bots = set(lineup.players) & bench.bots.keys() - {RANDOM}
-        if outcome.failed == "bot" and not (own_bots and own_bots <= working):
+        misplaced = own_bots and own_bots <= working and lineup.players not in tables
+        if outcome.failed == "bot" and not misplaced:
             mend = (
                 "A bot's request.view holds the parameters, and the fields of the prompts told to its seat."
             )

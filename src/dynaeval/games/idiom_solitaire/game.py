@@ -85,6 +85,8 @@ class IdiomSolitaire(Game):
         "character that has the same pinyin. Tones do not matter.",
         "opener": "The referee opens with {idiom}, which now counts as used.",
         "played": "The other player gave {idiom}.",
+        "forfeit": "{seat} gave no legal idiom, and loses.",
+        "dead-end": "No unused idiom can follow, so {seat} loses.",
         "character-turn": "Your turn. Give a different idiom, whose first character is {character}.",
         "pinyin-turn": "Your turn. Give a different idiom, whose first character is {character} or is "
         'pronounced "{sound}".',
@@ -139,14 +141,12 @@ class IdiomSolitaire(Game):
         for _, seat in zip(table.rounds(self.max_turns), cycle(table.seats)):
             legal = sorted(dictionary.after(chain[-1], chain), key=dictionary.openings)
             if not legal and not table.has_judge:
-                table.record(seat, lost=True)  # Asking would only force it to foul.
-                return "dead-end"
+                return _lose(table, seat, "dead-end")  # Asking would only force it to foul.
             sound = dictionary.sound(chain[-1], -1) if self.link == "pinyin" else ""
             prompt = table.prompt(f"{self.link}-turn", character=chain[-1][-1], sound=sound, legal=legal)
             idiom = await table.ask(seat, prompt, Idiom(limit=20), check=check)
             if idiom is None:
-                table.record(seat, lost=True)
-                return "forfeit" if legal else "dead-end"
+                return _lose(table, seat, "forfeit" if legal else "dead-end")
             chain.append(dictionary.spell(idiom))
             table.record(seat, idiom=chain[-1])
             table.tell(table.prompt("played", idiom=chain[-1]), to=table.others(seat))
@@ -155,6 +155,12 @@ class IdiomSolitaire(Game):
     def score(self, seat: Facts) -> Scores:
         win = 0 if seat["lost"] else 1 if seat.others[0]["lost"] else 0.5
         return {"win": win, "hits": len(seat["idiom"])}
+
+
+def _lose(table: Table, seat: str, ending: str) -> str:
+    table.tell(table.prompt(ending, seat=seat))
+    table.record(seat, lost=True)
+    return ending
 
 
 async def _check(table: Table, chain: list[str], refused: set[str], written: str) -> None:

@@ -63,7 +63,7 @@ class Translation(Game):
         "Another player translated it into {target_language}:\n\n{draft}\n\n"
         "Proofread that translation: correct its errors and omissions, and keep what is right. Write out "
         "the complete {target_language} text once, even if you change nothing. Add no notes, do not repeat "
-        "the draft beside it, and leave out the marks that quote the draft.",
+        'the draft beside it, and do not start your lines with ">".',
         "again": "Check your text against the source once more. "
         "Give only the complete {target_language} text, even if you change nothing.",
         "no-draft": "The translator forfeited, so there is no draft to proofread.",
