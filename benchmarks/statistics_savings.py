@@ -9,6 +9,7 @@ field saves less than a factor of 3.
 """
 
 import sys
+from functools import partial
 from itertools import combinations
 from random import Random
 from tempfile import TemporaryDirectory
@@ -35,12 +36,20 @@ def chance(first, second):
     return 1 / (1 + 10 ** ((second - first) / 400))
 
 
+moves = []
+
+
+def state(elo, request):
+    moves.append(elo)
+    return answer(elo)
+
+
 class Duel(Game):
     """Each seat states its strength, and chance picks the winner by Elo's formula."""
 
     roles = ("player", "player")
     metrics = (Metric("win", primary=True, bounds=(0, 1), kind="win"),)
-    bots = {str(elo): lambda _, elo=elo: answer(elo) for field in FIELDS.values() for elo in field}
+    bots = {str(elo): partial(state, elo) for field in FIELDS.values() for elo in field}
 
     async def play(self, table):
         strengths = list((await table.ask_all("Your strength?", Whole(0, 2000))).values())
@@ -53,11 +62,11 @@ def auto(field, seed):
     """The matches played, the pairs settled, and the winners that are wrong."""
     models = {str(elo): f"bot/{elo}" for elo in field}
     experiment = {"models": models, "games": [Duel], "trials": "auto", "max_trials": MAX_TRIALS, "seed": seed}
+    moves.clear()
     with TemporaryDirectory() as folder:
         report = dynaeval.run(experiment, out=folder).report()
     verdicts = [pair.verdict for pair in report.games[0].compared("player", "win")]
-    played = sum(usage.calls for usage in report.usage) / 2
-    return played, len(verdicts) - verdicts.count("undecided"), verdicts.count("a-better")
+    return len(moves) / 2, len(verdicts) - verdicts.count("undecided"), verdicts.count("a-better")
 
 
 def settled_by_round_robin(field, trials, runs=100):

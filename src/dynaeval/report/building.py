@@ -42,7 +42,7 @@ def _player(record: PlayerRecord) -> Player:
 def _game(store: Store, manifest: Manifest, game: GameRecord, run: Report) -> GameReport:
     ledger, finished = Ledger(), manifest.state == "finished"
     seats = Seats(game, ledger.watch(store.matches(game)))
-    seats.rate(store.ratings(game))
+    seats.rate(store.ratings(game) if manifest.panel else ())
     study = Study(
         seats, manifest.panel, sequential=game.auto or not (game.fixed and finished), final=finished
     )

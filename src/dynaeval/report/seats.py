@@ -1,9 +1,9 @@
 """A game's scored seats as columns, and their sums by trial."""
 
+from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -31,6 +31,30 @@ class Column:
     counts: Array | None = None
 
 
+class _Lists:
+    """A list of numbers for some of the rows, packed, as a large run has millions."""
+
+    def __init__(self) -> None:
+        self._lengths: dict[int, int] = {}
+        self._values = array("d")
+
+    def add(self, row: int, values: list[Any]) -> None:
+        self._lengths[row] = len(values)
+        try:
+            self._values.fromlist(values)
+        except TypeError:
+            self._values.fromlist([np.nan if value is None else value for value in values])
+
+    def matrix(self, rows: int, *, carried: bool = False) -> Array:
+        """Past its end, a list is NaN, or if `carried` its last value."""
+        lengths = np.zeros((rows, 1), dtype=int)
+        lengths[list(self._lengths), 0] = list(self._lengths.values())
+        places = np.arange(lengths.max(initial=0))
+        matrix = np.full((rows, len(places)), np.nan)
+        matrix[places < lengths] = self._values
+        return np.take_along_axis(matrix, np.minimum(places, lengths - 1), axis=1) if carried else matrix
+
+
 class Seats:
     """One row for each scored seat of each planned match. Trials are counted from `first`.
 
@@ -45,8 +69,8 @@ class Seats:
         self.game = game
         self._names = list(dict.fromkeys(metric.name for metric in game.metrics))
         self._rows: dict[tuple[str, str], int] = {}
-        self._rounds: dict[str, dict[int, Sequence[float | None]]] = defaultdict(dict)
-        self._counts: dict[str, dict[int, Sequence[float | None]]] = defaultdict(dict)
+        self._rounds: dict[str, _Lists] = defaultdict(_Lists)
+        self._counts: dict[str, _Lists] = defaultdict(_Lists)
         self.ratings: dict[str, dict[str, Array]] = {criterion: {} for criterion in game.criteria}
         self._read(matches, first)
 
@@ -73,9 +97,9 @@ class Seats:
                 facts += (players[seated[place]], players[seated[partner]], seat.conduct.characters)
                 scores += map(seat.scores.get, names)
                 for name, course in seat.rounds.items():
-                    self._rounds[name][row] = tuple(course)
+                    self._rounds[name].add(row, course)
                 for name, counts in seat.counts.items():
-                    self._counts[name][row] = tuple(counts)
+                    self._counts[name].add(row, counts)
                 if rated:
                     self._rows[slot.key, seat.seat] = row
                 row += 1
@@ -107,7 +131,7 @@ class Seats:
         return Column(values, self._status == _STATUS["unscored"], self._status == _STATUS[None], counts)
 
     def scores(self, name: str) -> Column:
-        counts = np.nan_to_num(self._matrix(self._counts[name])) if name in self._counts else None
+        counts = np.nan_to_num(self._counts[name].matrix(len(self.trial))) if name in self._counts else None
         return self.column(self._scores[:, self._names.index(name)], counts)
 
     def rated(self, criterion: str, raters: Sequence[str], *, final: bool) -> Column:
@@ -128,11 +152,7 @@ class Seats:
 
         If `carried`, a course that ended early stays at its last value.
         """
-        courses = self._rounds.get(name, {})
-        if carried:
-            longest = max(map(len, courses.values()), default=0)
-            courses = {row: [*c, *[c[-1]] * (longest - len(c))] for row, c in courses.items()}
-        return self._matrix(courses)
+        return self._rounds[name].matrix(len(self.trial), carried=carried)
 
     def missing(self, raters: Sequence[str], *, final: bool) -> int:
         """How many of these raters' ratings failed or, if `final`, were never given."""
@@ -153,14 +173,6 @@ class Seats:
         cells = (self.model[rows] * partners + self.partner[rows] % partners) * self.trials + self.trial[rows]
         sums = [np.bincount(cells, part, shape[0] * shape[1] * shape[2]) for part in parts]
         return np.stack(sums, axis=-1, dtype=float).reshape(*shape, len(parts))
-
-    def _matrix(self, lists: dict[int, Sequence[float | None]]) -> Array:
-        lengths = np.zeros(len(self.trial), dtype=int)
-        lengths[list(lists)] = list(map(len, lists.values()))
-        matrix = np.full((len(lengths), lengths.max(initial=0)), np.nan)
-        filled = np.arange(matrix.shape[1]) < lengths[:, None]
-        matrix[filled] = np.array(list(chain.from_iterable(lists.values())), dtype=float)
-        return matrix
 
 
 def _numbering(first: Iterable[Any]) -> defaultdict[Any, int]:

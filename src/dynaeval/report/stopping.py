@@ -55,9 +55,10 @@ class Stopper:
         game = self._game
         if game.design not in ("pairs", "against") or not (self._pairs and self._active):
             return True
-        seated = {game.models.index(slot.players[place]) for place in slot.scored}
+        first, *others = sorted(game.models.index(slot.players[place]) for place in slot.scored)
+        rivals = others or [model for model in range(len(game.models)) if model != first]
         roles = {game.roles[place] for place in slot.scored} & self._measures.keys()
-        return not all(self._done(role, a, b) for role in roles for a, b in self._pairs if seated <= {a, b})
+        return not all(self._done(role, *sorted((first, rival))) for role in roles for rival in rivals)
 
     def _done(self, role: str, a: int, b: int) -> bool:
         measure = self._measures[role]

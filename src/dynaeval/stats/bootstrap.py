@@ -47,6 +47,7 @@ def of_sums(
     """A t interval on the bootstrap's standard error. Rows of one cluster are drawn together.
 
     Percentiles would need far more resamples at a corrected alpha, and cover less with few clusters.
+    Where a few clusters weigh heavily, the jackknife's error is the larger one, and is used instead.
     """
     names, cluster = np.unique(clusters, return_inverse=True)
     n, blocks = len(names), min(len(names), BLOCKS)
@@ -54,13 +55,15 @@ def of_sums(
     with np.errstate(all="ignore"):
         value = float(statistic(sums.sum(axis=0)))
         resampled = statistic(_weights(blocks) @ sums) if blocks > 1 else np.empty(0)
+        left_out = statistic(sums.sum(axis=0) - sums)
     resampled = resampled[np.isfinite(resampled)]
     if len(resampled) < RESAMPLES / 2:
         return Resampled(value, NO_EVIDENCE, n)
     if not (error := deviation(resampled)):
         # No resample differs, which says nothing of clusters that were not drawn. The bounds do.
         return Resampled(value, of_mean(np.full(n, value), bounds, sequential=sequential, alpha=alpha), n)
-    spread = error * math.sqrt(n * blocks / (blocks - 1))
+    jackknife = deviation(np.nan_to_num(left_out, nan=value, posinf=value, neginf=value)) * (blocks - 1)
+    spread = math.sqrt(n) * max(error * math.sqrt(blocks / (blocks - 1)), jackknife / math.sqrt(blocks))
     return Resampled(value, Student(value, spread, n, alpha, sequential, bounds or UNBOUNDED), n)
 
 
