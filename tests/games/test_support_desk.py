@@ -320,3 +320,8 @@ def test_users_bring_their_own_cases(tmp_path):
 def test_a_faulty_case_is_named_with_its_line(tmp_path):
     with pytest.raises(InputError, match=r"cases.csv, line 3.*want"):
         load(tmp_path, "want,status,item,price\nrefund,delivered,stool,5\nupgrade,delivered,stool,5\n")
+
+
+def test_a_misspelt_column_is_not_left_at_its_default(tmp_path):
+    with pytest.raises(InputError, match="Did you mean 'final_sale'"):
+        load(tmp_path, "want,status,item,price,notes,final_sales\nrefund,delivered,stool,5,,yes\n")

@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from difflib import get_close_matches
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
 from typing import Any
@@ -99,6 +100,10 @@ def _collect(rows: Sequence[Document], fields: Fields, source: Source) -> Datase
 def _checked(row: Document, fields: Fields) -> dict[str, Any]:
     columns = f"This row has: {', '.join(name[:30] for name in list(row.data)[:20])}."
     if isinstance(fields, type):
+        for column in sorted(row.data.keys() - fields.model_fields.keys()):
+            # A misspelt column must not quietly become its field's default.
+            for name in get_close_matches(column, fields.model_fields.keys() - row.data.keys(), 1, 0.9):
+                raise row.error((column,), f"unknown column. Did you mean '{name}'? If not, rename it.")
         try:
             return row.validate(fields).model_dump(mode="json")
         except InputError as error:
