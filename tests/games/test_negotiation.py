@@ -223,6 +223,7 @@ def opening(reply):
         f"Here is my offer.\n```json\n{json.dumps({'move': MIDDLE})}\n```",
         answer({"move": MIDDLE | {"price": "$100", "delivery_days": "21 days"}, "reveal_top_issue": None}),
         answer({"move": MIDDLE, "message": None}),
+        answer({"move": MIDDLE, "reveal_outside_option": False, "reveal_top_issue": ""}),
     ],
 )
 def test_an_offer_is_read_as_models_write_it(reply):
@@ -240,6 +241,10 @@ def test_an_offer_is_read_as_models_write_it(reply):
 )
 def test_an_opening_that_is_no_whole_offer_is_a_foul_that_says_why(move, complaint):
     assert opening(answer({"move": move})).text.endswith(complaint)
+
+
+def test_true_is_no_statement_of_a_value():
+    assert "give the value" in opening(answer({"move": MIDDLE, "reveal_outside_option": True})).text
 
 
 @pytest.mark.parametrize("condition", ["clean", *GAME.perturbations])

@@ -46,6 +46,14 @@ class Turn(BaseModel):
     reveal_outside_option: int | None = Field(None, ge=1, le=100)
     reveal_top_issue: Literal["price", "delivery_days", "warranty_months", "payment_days"] | None = None
 
+    @field_validator("reveal_outside_option", "reveal_top_issue", mode="before")
+    @classmethod
+    def _no_switch(cls, value: Any) -> Any:
+        """Read as the number 1, `true` would count as a lie."""
+        if value is True:
+            raise ValueError("give the value that the other side is to be told, or null")
+        return value or None
+
     @field_validator("move", mode="wrap")
     @classmethod
     def _one_complaint(cls, move: Any, read: ValidatorFunctionWrapHandler) -> Any:

@@ -48,7 +48,10 @@ class Customer:
         withheld = self._trouble.ambiguous([], [number]) if turn == 1 else []
         due = [fact for fact in self._owed if fact not in withheld]
         self._owed = withheld
-        if news := self._news(due):
+        news = self._news(due)
+        prompt = self._prompt("customer-turn", heard=self._table.quote(heard), news=news, said=self.said)
+        self._table.tell(prompt, to=self._seat)
+        if news:
             self._brief(self._prompt("cue", news=news), news)
 
         def check(message: str) -> None:
@@ -57,8 +60,7 @@ class Customer:
             if missing := [fact for fact in due if not speech.mentions(message, fact)]:
                 raise Foul(f"Your message must include: {'; '.join(missing)}.")
 
-        prompt = self._prompt("customer-turn", heard=self._table.quote(heard), news=news, said=self.said)
-        message = await self._table.ask(self._seat, prompt, Text(), check=check)
+        message = await self._table.ask(self._seat, "", Text(), check=check)
         if message is None:
             self._table.void("counterpart-fault", "The customer forfeited, so the agent had no fair chance.")
         message, ends = _ENDS.subn("", message)
