@@ -83,7 +83,7 @@ def test_the_walls_hold_for_a_user_who_is_not_root():
 
     def as_nobody(*arguments):
         options = {"user": NOBODY, "group": NOBODY, "extra_groups": [], "capture_output": True, "text": True}
-        return subprocess.run([python, *arguments], env=environment, check=False, **options)
+        return subprocess.run([python, *arguments], env=environment, cwd="/", check=False, **options)
 
     try:
         as_nobody("-c", "import pytest, dynaeval.sandbox").check_returncode()
