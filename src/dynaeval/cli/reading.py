@@ -42,7 +42,7 @@ def report(
     if json:
         print(result.model_dump_json(indent=2))
     elif markdown or latex:
-        print((tables.markdown if markdown else tables.latex)(result))
+        print((tables.markdown if markdown else tables.latex)(result, full))
     else:
         show(terminal.render(result, full))
     for check in checks:
