@@ -112,4 +112,9 @@ def shown(report, full=False, width=80, **options):
 
 
 def renderings(report):
-    return [shown(report), shown(report, full=True), tables.markdown(report), tables.latex(report)]
+    return [
+        shown(report),
+        shown(report, full=True),
+        tables.markdown(report, True),
+        tables.latex(report, True),
+    ]

@@ -47,7 +47,9 @@ def test_control_characters_are_spelled_out(odd):
 
 
 def test_names_stay_text_in_markdown(odd):
-    tokens = MarkdownIt("commonmark").enable(["table", "strikethrough"]).parse(tables.markdown(odd))
+    tokens = (
+        MarkdownIt("commonmark").enable(["table", "strikethrough"]).parse(tables.markdown(odd, full=True))
+    )
     assert {child.type for token in tokens for child in token.children or ()} == {"text"}
     assert not any(token.type.startswith(("ordered_list", "html")) for token in tokens)
     cells = {token.children[0].content for token in tokens if token.children}
@@ -55,7 +57,7 @@ def test_names_stay_text_in_markdown(odd):
 
 
 def test_names_stay_text_in_latex(odd):
-    text = tables.latex(odd)
+    text = tables.latex(odd, full=True)
     assert r"\textbackslash{}input\{f\} 50\% \$\#\textasciitilde{}\textasciicircum{} (bot) & " in text
     assert r"\input" not in text and not re.search(r"^\[", text, re.MULTILINE)
     for columns, body in re.findall(r"\\begin\{tabular\}\{([lrp]+).*?\n(.*?)\\end", text, re.DOTALL):

@@ -65,6 +65,15 @@ def test_progress_and_passes_by_round_for_both_roles(tmp_path):
     assert [cell.value for cell in result.pair_tables[0].cells[1]] == [1, 0]
 
 
+def test_a_draft_that_was_forfeited_counts_before_and_after_feedback(tmp_path):
+    def script(p):
+        return {"gain": None} if p.place else {"points": Score(1, rounds=[1, 1]) if p.item < 5 else 0}
+
+    arena = game(script, metrics=(WORK, HELP), roles=("writer", "critic"), items=10)
+    standing = play(tmp_path, arena).games[0].interactions[0].standings[0]
+    assert (standing.static.value, standing.interactive.value, standing.gain.n) == (0.5, 0.5, 10)
+
+
 def test_pass_at_k_and_pass_to_the_k(tmp_path):
     arena = game(lambda p: float(p.item < 4 if p.me == "a" else p.luck < 0.5), metrics=(PASS,), items=10)
     report = play(tmp_path, arena, repeats=4)

@@ -91,10 +91,12 @@ class _Verdicts:
         if level := [self._both(pair) for pair in pairs if pair.verdict == "equivalent"]:
             yield f"these are equivalent on {name}, within {self._margin}: {words.listed(level)}."
         if undecided := [pair for pair in pairs if pair.verdict == "undecided"]:
-            which = f"{len(undecided)} of the {len(pairs)} pairs"
+            which = f"{len(undecided)} of the {len(pairs)} pairs cannot"
             if len(undecided) == 1:
-                which = self._names([undecided[0].a, undecided[0].b])
-            yield f"{which} cannot be told apart on {name}.{self._forecast(undecided)}"
+                which = f"{self._names([undecided[0].a, undecided[0].b])} cannot"
+            elif len(undecided) == len(pairs):
+                which = f"none of the {len(pairs)} pairs can"
+            yield f"{which} be told apart on {name}.{self._forecast(undecided)}"
 
     def _forecast(self, pairs: list[Comparison]) -> str:
         near = sorted((pair.more_trials, pair.more_cost) for pair in pairs if pair.more_trials)
@@ -102,7 +104,7 @@ class _Verdicts:
             return (
                 "" if self.metric.margin or pairs[1:] else " Set a margin to let a small gap count as none."
             )
-        trials, cost = near[(min(len(near), len(pairs) // 2 + len(pairs) % 2)) - 1]
+        trials, cost = near[(len(near) - 1) // 2]  # the median, as the closest pairs may need any number
         settled = sum(more <= trials for more, _ in near)
         which = "it" if len(pairs) == 1 else "them" if settled == len(pairs) else f"{settled} of them"
         text = f" About {words.forecast(trials, cost)} would settle {which}"

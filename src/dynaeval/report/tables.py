@@ -1,4 +1,4 @@
-"""The whole report as Markdown, or as LaTeX."""
+"""The report as Markdown, or as LaTeX. `full` adds the details and the protocol cards."""
 
 import re
 
@@ -27,14 +27,14 @@ _LATEX = str.maketrans(
 )
 
 
-def markdown(report: Report) -> str:
+def markdown(report: Report, full: bool = False) -> str:
     """GitHub-flavoured Markdown."""
-    return "\n\n".join(map(_markdown, outline(report, full=True))) + "\n"
+    return "\n\n".join(map(_markdown, outline(report, full=full))) + "\n"
 
 
-def latex(report: Report) -> str:
+def latex(report: Report, full: bool = False) -> str:
     """A fragment to paste or `\\input`. It needs the booktabs package."""
-    blocks = map(_latex, outline(report, full=True))
+    blocks = map(_latex, outline(report, full=full))
     return "\n\n".join([r"% Needs \usepackage{booktabs}", *blocks]) + "\n"
 
 
