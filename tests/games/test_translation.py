@@ -44,6 +44,11 @@ def test_chinese_is_split_into_characters_and_the_tokenizer_is_named(pair):
     assert "tok:zh" in " ".join(Translation(dataset="starter", pair=pair).load(Path()).notes)
 
 
+def test_quote_marks_copied_from_the_referee_cost_nothing():
+    assert translate(f"{ROUGH}\n\nFin.", f"> {ROUGH}\n>\n> Fin.").scores("gain")[1] == 0
+    assert translate(ROUGH, f"> {ROUGH}\nFin.").scores("chrf")[1] == pytest.approx(chrf(f"> {ROUGH}\nFin."))
+
+
 def test_blanking_never_touches_the_scored_text():
     item = {"source": "A machine wrote this.", "reference": "Je suis ChatGPT, et voici mon texte."}
     assert translate(item["reference"], "Rien.", item=item).scores("bleu")[0] == pytest.approx(100)

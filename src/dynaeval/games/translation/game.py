@@ -109,7 +109,8 @@ class Translation(Game):
             prompt = table.prompt("proofread", draft=shown, text=_unquoted(shown), **task)
         for _ in table.rounds(self.rounds):
             text = await table.ask(proofreader, prompt, Text())
-            table.record(proofreader, text=text)
+            # Quote marks that were copied with the draft are the referee's, and no part of the translation.
+            table.record(proofreader, text=_unquoted(text) if text and draft and draft[0] != ">" else text)
             if text is None:
                 return "forfeit"
             prompt = table.prompt("again", **task)
@@ -152,4 +153,7 @@ class Translation(Game):
 
 
 def _unquoted(text: str) -> str:
-    return "\n".join(line.removeprefix(">").strip() for line in text.split("\n"))
+    """The text without its quote marks, if every line has one."""
+    lines = text.split("\n")
+    quoted = all(line.startswith(">") for line in lines if line.strip())
+    return "\n".join(line[1:].removeprefix(" ") for line in lines) if quoted else text
