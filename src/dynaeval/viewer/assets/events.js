@@ -47,11 +47,11 @@ function entry(kind, place, heading, ...content) {
 
 // What each kind of event shows: its heading, and then its content. `who` names a seat with its player.
 const EVENTS = {
-  briefing: (event, who, to) => [`Briefing for ${to}`, passage(event.text)],
-  format: (event, who, to) => [`How ${to} must answer`, passage(event.text)],
-  message: (event, who, to) =>
+  briefing: (event, to) => [`Briefing for ${to}`, passage(event.text)],
+  format: (event, to) => [`How ${to} must answer`, passage(event.text)],
+  message: (event, to) =>
     [event.from === "referee" ? `Referee to ${to}` : `Relayed from ${event.from} to ${to}`, passage(event.text)],
-  reply: ({ text, data }, who) => [
+  reply: ({ text, data }, to, who) => [
     [who, " replies ", data.stop && el("span.badge.alarm", data.stop)],
     data.reasoning && folded("Reasoning", passage(data.reasoning)),
     text ? passage(text) : !data.calls && el("p.muted", "An empty reply."),
@@ -64,28 +64,30 @@ const EVENTS = {
     if (text.length > 60 || text.includes("\n")) return [folded(heading, passage(text, Boolean(data)))];
     return [[`${heading}: `, el("code", marked(text))]];
   },
-  foul: (event, who, to) => [`Foul by ${to}: ${event.data.kind}`, passage(event.text)],
-  forfeit: (event, who, to) => [`${to} forfeits the move`],
-  tool: ({ text, data }, who, to) => [
+  foul: (event, to) => [`Foul by ${to}: ${event.data.kind}`, passage(event.text)],
+  forfeit: (event, to) => [`${to} forfeits the move`],
+  tool: ({ text, data }, to) => [
     [`Result of ${data.call.name} for ${to} `, data.failed && el("span.badge.alarm", "failed")],
     passage(text, true),
   ],
   execution: ({ text, data }) => [
     `Sandbox: ${text}`,
-    Object.entries(data.failures).map(([test, reason]) => folded(`${test} failed`, passage(reason, true))),
+    Object.keys(data.failures).length > 0 &&
+      folded("What failed", Object.entries(data.failures).map((failure) => passage(failure.join("\n"), true))),
     data.output && folded("Printed", passage(data.output, true)),
   ],
   round: (event) => [event.text],
   fact: ({ from, data }) => [`Recorded for ${from}`, passage(JSON.stringify(data ?? {}), true)],
 };
 
+const author = (catalog, event) =>
+  event.player ? [el("b", event.from), " ", player(catalog, event.player)] : el("b", "The judge");
+
 function eventEntry(catalog, match, number) {
   const event = match.events[number];
-  const seat = match.seats.find((one) => one.seat === event.from);
-  const who = seat ? [el("b", seat.seat), " ", player(catalog, seat.model)] : el("b", "The judge");
   const everyone = match.seats.length > 1 && event.to.length === match.seats.length;
   const to = everyone ? "all" : event.to.join(", ") || "nobody";
-  const item = entry(event.kind, numbered(match, number), ...EVENTS[event.kind](event, who, to));
+  const item = entry(event.kind, numbered(match, number), ...EVENTS[event.kind](event, to, author(catalog, event)));
   const asksAgain = event.kind === "format" && match.events[number - 1]?.kind === "foul";
   const routine = ["briefing", "format", "fact"].includes(event.kind) && !asksAgain;
   item.classList.toggle("routine", routine && !item.querySelector("mark"));
@@ -99,11 +101,12 @@ function numbered(match, number) {
 }
 
 // Chat turns as they were sent. A player is not called again just to hear how the match ended.
-function turnEntries(match, turns, name) {
+function turnEntries(catalog, match, turns) {
   const last = turns.findLastIndex((turn) => turn.role === "assistant");
   return turns.map(({ role, text, calls, event }, place) => {
     if (role === "assistant") {
-      return entry("reply", numbered(match, event), name, text && passage(text), calls.map(call));
+      const who = author(catalog, match.events[event]);
+      return entry("reply", numbered(match, event), who, text && passage(text), calls.map(call));
     }
     const heading = { system: "System message", user: "User message", tool: `Result of ${calls[0]?.name}` }[role];
     const unsent = place > last && el("span.badge", "never sent, as no reply was needed");

@@ -39,6 +39,7 @@ function idStarting(start) {
 
 async function route() {
   const [mine, filters] = [++turn, wanted()];
+  byId("waiting").hidden = true;
   const id = filters.get("match") && idStarting(filters.get("match"));
   const left = !id && onScreen.id;
   if (id) {

@@ -11,10 +11,10 @@ function pointsOfView(matches) {
 
 function seatEntries(catalog, match, seat) {
   const own = seat.system && entry("message", "", "Its own system prompt, put first", passage(seat.system));
-  return [own, turnEntries(match, seat.turns, [el("b", seat.seat), " ", player(catalog, seat.model)])];
+  return [own, turnEntries(catalog, match, seat.turns)];
 }
 
-function judgeEntries({ conducting, assessment, ...match }) {
+function judgeEntries(catalog, { conducting, assessment, ...match }) {
   const part = (title) => entry("round", "", title);
   const rating = (seat, { rater, criterion, value, replies }) =>
     entry(
@@ -24,7 +24,7 @@ function judgeEntries({ conducting, assessment, ...match }) {
       replies.map((reply) => passage(reply)),
     );
   return [
-    conducting.length > 0 && [part("During the match"), turnEntries(match, conducting, el("b", "The judge"))],
+    conducting.length > 0 && [part("During the match"), turnEntries(catalog, match, conducting)],
     assessment && [
       part("After the match, in one call for each question"),
       entry("message", "", "System message", passage(assessment.briefing)),
@@ -39,25 +39,27 @@ function judgeEntries({ conducting, assessment, ...match }) {
 
 function timeline(catalog, match, view, start = 0, end = match.events.length) {
   const seat = match.seats.find((one) => one.seat === view);
-  if (view !== REFEREE) return el("ol.timeline", seat ? seatEntries(catalog, match, seat) : judgeEntries(match));
+  if (view !== REFEREE) return el("ol.timeline", seat ? seatEntries(catalog, match, seat) : judgeEntries(catalog, match));
   return el("ol.timeline", match.events.slice(start, end).map((_, n) => eventEntry(catalog, match, start + n)));
 }
 
-function scoreboard(catalog, match) {
+// Given an original and its fork, each seat has a line for both.
+function scoreboard(catalog, matches) {
   const scores = (seat) => new Map(seat.scored ? Object.entries(seat.scores) : []);
-  const metrics = [...new Set(match.seats.flatMap((seat) => [...scores(seat).keys()]))];
-  const line = (seat) =>
+  const metrics = [...new Set(matches.flatMap((match) => match.seats).flatMap((seat) => [...scores(seat).keys()]))];
+  const paired = matches.length > 1;
+  const line = (seat, which) =>
     el(
       "tr",
-      el("td", el("b", seat.seat), " ", el("small", seat.role)),
+      el("td", !which && [el("b", seat.seat), " ", el("small", seat.role)]),
+      paired && el("td", which ? "fork" : "original"),
       el("td", player(catalog, seat.model), !seat.scored && el("small", " not scored")),
       metrics.map((metric) => el("td.number", number(scores(seat).get(metric) ?? null))),
     );
-  const head = el("tr", el("th", "seat"), el("th", "player"), metrics.map((metric) => el("th.number", metric)));
-  return [
-    el("div.scroller", el("table", el("thead", head), el("tbody", match.seats.map(line)))),
-    match.note && el("p.trouble", match.note),
-  ];
+  const head = ["seat", ...(paired ? ["match"] : []), "player"].map((name) => el("th", name));
+  const lines = matches[0].seats.map((_, place) => matches.map((match, which) => line(match.seats[place], which)));
+  const table = el("table", el("thead", el("tr", head, metrics.map((name) => el("th.number", name)))), el("tbody", lines));
+  return el("div.scroller", table);
 }
 
 function sideBySide(catalog, original, fork, view) {
@@ -67,16 +69,12 @@ function sideBySide(catalog, original, fork, view) {
       "section",
       el("h2", title),
       el("p.badges", el("a", { href: addressOf(match.id) }, el("code", match.id.slice(0, 8))), badges(match)),
-      scoreboard(catalog, match),
+      timeline(catalog, match, view, at),
     );
-  const course = (title, match) => el("section", el("h3", title), timeline(catalog, match, view, at));
-  return {
-    scores: el("div.pair", column("Original", original), column("Fork", fork)),
-    course: [
-      at > 0 && folded(`Events 0 to ${at - 1}, which both share`, timeline(catalog, fork, view, 0, at)),
-      el("div.pair", course("Original", original), course("Fork", fork)),
-    ],
-  };
+  return [
+    at > 0 && folded(`Events 0 to ${at - 1}, which both share`, timeline(catalog, fork, view, 0, at)),
+    el("div.pair", column("Original", original), column("Fork", fork)),
+  ];
 }
 
 function viewpoints(views, current) {
@@ -97,11 +95,9 @@ function viewpoints(views, current) {
 
 // `original` is null unless the match is a fork.
 function showReplay(catalog, match, original) {
-  const views = pointsOfView([match, original ?? match]);
+  const matches = original ? [original, match] : [match];
+  const views = pointsOfView(matches);
   const view = views.includes(wanted().get("as")) ? wanted().get("as") : REFEREE;
-  const { scores, course } = original
-    ? sideBySide(catalog, original, match, view)
-    : { scores: scoreboard(catalog, match), course: timeline(catalog, match, view) };
   const forks = catalog.matches.filter((other) => other.fork?.parent === match.id);
   const forkLink = ({ id, fork }) => el("p", el("a", { href: addressOf(id) }, `Fork at event ${fork.at}, with ${fork.change}`));
   fill(
@@ -111,9 +107,10 @@ function showReplay(catalog, match, original) {
     el("p.badges", el("code", match.id), badges(match)),
     match.fork && el("p", `Played on from event ${match.fork.at}, with ${match.fork.change}. It is in no statistic.`),
     forks.map(forkLink),
-    scores,
+    match.note && el("p.trouble", match.note),
+    scoreboard(catalog, matches),
     viewpoints(views, view),
-    course,
+    original ? sideBySide(catalog, original, match, view) : timeline(catalog, match, view),
     el("p.muted", "To play on from event N with something changed: ", el("code", `dynaeval fork DIR ${match.id.slice(0, 12)} --at N`)),
   );
 }
