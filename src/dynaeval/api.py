@@ -53,9 +53,7 @@ class Run:
         return f"Run({str(self.folder)!r})"
 
     def _repr_html_(self) -> str:
-        from dynaeval.report.html import fragment
-
-        return fragment(self.report())
+        return self.report()._repr_html_()
 
 
 def load(folder: str | Path) -> Run:

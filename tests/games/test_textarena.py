@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from support.runs import results, spawn
 
 import dynaeval
 from dynaeval.core.bots import random_bot
@@ -14,7 +15,6 @@ from dynaeval.errors import InputError
 from dynaeval.games import textarena
 from dynaeval.games.textarena.environments import PLAYABLE, REFUSED
 from dynaeval.testing import check, play
-from support.runs import results, spawn
 
 ta = pytest.importorskip("textarena")
 

@@ -65,8 +65,8 @@ def test_it_passes_every_check(name):
 
 def test_it_plays_as_stored(name):
     assert playthrough(name) == (HERE / f"{name}.txt").read_text("utf-8"), (
-        f"{name} no longer plays as stored. If that is meant, raise the game's `version`, so that old and new "
-        "results never mix, and run: python tests/playthroughs/test_playthroughs.py"
+        f"{name} no longer plays as stored. If that is meant, raise the game's `version`, so that old and "
+        "new results never mix, and run: python tests/playthroughs/test_playthroughs.py"
     )
 
 

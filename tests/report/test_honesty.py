@@ -20,6 +20,7 @@ from report.arena import (
 )
 
 import dynaeval
+from dynaeval import Metric
 from dynaeval.report import Report
 from dynaeval.store import Writer
 
@@ -43,6 +44,19 @@ def test_one_trial_gives_values_but_no_interval_and_no_winner(tmp_path, metric, 
     assert {(each.low, each.high) for each in (*result.scores, *result.comparisons)} == {(None, None)}
     assert {pair.verdict for pair in result.comparisons} == {"undecided"}
     assert (score(report, "a").value, score(report, "a").rank) == (1, (1, 2))
+
+
+def test_a_count_has_no_interval_below_its_floor_but_a_difference_of_counts_may(tmp_path):
+    count = Metric("points", primary=True, floor=0)
+    arena = game(lambda p: 9 * (p.me == "a" and p.item == 0), metrics=(count,), items=5)
+    report = play(tmp_path, arena, trials=5)
+    assert (score(report, "a").low, score(report, "a").value) == (0, 1.8)
+    assert primary(report)["ab"].low < 0
+
+
+def test_bounds_must_be_finite():
+    with pytest.raises(ValueError, match="floor"):
+        Metric("steps", bounds=(0, float("inf")))
 
 
 @pytest.mark.parametrize("settings", [{"trials": 3}, {"trials": "auto", "max_trials": 3}])

@@ -113,7 +113,8 @@ def test_bleu_is_sacrebleus_corpus_score_with_its_signature(translation):
         assert found.value == pytest.approx(metric.corpus_score(sources, [references]).score)
         assert found.low < found.value < found.high
     assert report.games[0].compared("translator", "bleu")[0].verdict == "a-better"
-    assert all("tok:13a" in text and "texts.jsonl" in text for text in renderings(report))
+    unfolded = [text.replace("\n", "") for text in renderings(report)]
+    assert all("tok:13a" in text and "texts.jsonl" in text for text in unfolded)
 
 
 def test_auto_stops_on_chrf_of_items_and_says_so(translation):

@@ -1,5 +1,6 @@
 """Each check catches a game that is broken on purpose, and only the checks concerned fail."""
 
+import gc
 import random
 import secrets
 import time
@@ -194,6 +195,14 @@ def test_impurities_are_found_even_if_nothing_shows_them(name, twist):
     found = failures(game(twist))
     assert list(found) == [name]
     assert f"test_check.py, line {twist.__code__.co_firstlineno}" in found[name]
+
+
+def test_what_the_garbage_collector_runs_is_not_blamed_on_the_game():
+    gc.callbacks.append(lambda *_: time.time())
+    try:
+        assert failures(game(lambda table: [[] for _ in range(3000)])) == {}
+    finally:
+        gc.callbacks.pop()
 
 
 def test_numpys_global_stream():

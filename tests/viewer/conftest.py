@@ -82,7 +82,7 @@ def browser(run):
 
 @pytest.fixture
 def page(browser):
-    """A page that fails its test if it logs anything, runs foreign code or asks another origin for anything."""
+    """A page that fails its test if it logs anything, runs foreign code or calls another origin."""
     faults, origins = [], set()
     with browser.new_context() as context:
         page = context.new_page()

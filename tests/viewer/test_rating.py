@@ -27,8 +27,14 @@ def by_person(run, person):
 
 
 def test_the_page_gets_what_the_judge_read_and_nothing_else(page, copy):
-    responses = []
-    page.on("response", lambda response: responses.append(response))
+    received = []
+
+    def overhear(route):
+        response = route.fetch()
+        received.append(response.text())
+        route.fulfill(response=response)
+
+    page.route("**/*", overhear)
     with viewer(copy.folder) as address:
         page.goto(f"{address}rate.html")
         page.get_by_label("Your name").fill(" 李 Ann ")
@@ -40,7 +46,6 @@ def test_the_page_gets_what_the_judge_read_and_nothing_else(page, copy):
         page.keyboard.press("Enter")
         expect(page.locator("#progress")).to_have_text("Transcript 2 of 8")
         assert page.locator("input:checked").count() == 0
-        received = [response.text() for response in responses]
 
     stored = by_person(copy, "李 Ann")
     assert {key[1:]: value for key, value in stored.items()} == {

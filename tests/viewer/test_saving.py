@@ -12,7 +12,8 @@ from dynaeval.errors import Paused
 from dynaeval.report import words
 
 BOTS = {"models": ["bot/random", "bot/defector"], "games": [{"game": "dilemma", "rounds": 2}], "trials": 3}
-PRICED = {"models": {"a": "python/cast:careful"}, "games": [{"game": "dilemma"}], "budget": 0.02}
+CAREFUL = {"model": "python/cast:careful", "price": {"input": 100, "output": 100}}
+PRICED = {"models": {"a": CAREFUL}, "games": [{"game": "dilemma"}], "budget": 0.02}
 
 
 def test_a_run_and_a_rescore_write_the_page_and_name_it(tmp_path):

@@ -64,7 +64,7 @@ class Match(Stepper[Result]):
                 raise ValueError(f"score() gave '{name}', no metric of {seat.role}. {suggest(name, metrics)}")
             score = given if isinstance(given, Score) else Score(given)
             if score.value is not None:
-                seat.scores[name] = _checked(name, float(score.value), metrics[name].bounds)
+                seat.scores[name] = _checked(name, float(score.value), metrics[name].possible)
             if score.rounds:
                 seat.rounds[name] = [None if value is None else float(value) for value in score.rounds]
             if score.counts:
@@ -73,10 +73,10 @@ class Match(Stepper[Result]):
         seat.scores[FOUL_RATE.name] = sum(seat.conduct.fouls.values()) / replies if replies else None
 
 
-def _checked(name: str, value: float, bounds: tuple[float, float] | None) -> float:
+def _checked(name: str, value: float, bounds: tuple[float, float]) -> float:
     if not math.isfinite(value):
         raise ValueError(f"score() gave {value} for '{name}'. Give None where there is no value.")
-    low, high = bounds or (value, value)
+    low, high = bounds
     if not low - 1e-9 <= value <= high + 1e-9:
         raise ValueError(f"score() gave {value} for '{name}', outside its bounds of {low} to {high}.")
     return float(min(max(value, low), high))

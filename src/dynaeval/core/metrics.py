@@ -1,5 +1,6 @@
 """What a game measures."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Literal
@@ -14,6 +15,7 @@ class Metric:
     - `role`: the role that it is for, or None for every role. Each role has one primary metric.
     - `bounds`: the lowest and highest possible value. Declare them if they are close to real values:
       bounded metrics get intervals that hold for any distribution.
+    - `floor`: the lowest possible value of a metric without bounds, such as 0 for a count.
     - `margin`: a difference too small to matter. By default 2% of the range, and none if unbounded.
     - `kind`: `win` (1, 0.5 or 0 against the other seat) adds ratings, `pass` (1 or 0) adds pass@k and
       pass^k, and `bleu` and `chrf` are computed over the corpus from each score's `counts`.
@@ -28,12 +30,25 @@ class Metric:
     role: str | None = None
     primary: bool = False
     bounds: tuple[float, float] | None = None
+    floor: float | None = None
     dimension: Dimension = "outcome"
     better: Literal["higher", "lower"] = "higher"
     margin: float | None = None
     kind: Literal["mean", "win", "pass", "bleu", "chrf"] = "mean"
     feedback: Literal["gets", "gives"] | None = None
     beside: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.bounds and not -math.inf < self.bounds[0] <= self.bounds[1] < math.inf:
+            raise ValueError(
+                f"The bounds of '{self.name}' must be two finite numbers, the lower first. "
+                "Give a metric without a highest value a `floor` instead."
+            )
+
+    @property
+    def possible(self) -> tuple[float, float]:
+        """The lowest and the highest value, either of which may be infinite."""
+        return self.bounds or (-math.inf if self.floor is None else self.floor, math.inf)
 
 
 @dataclass(frozen=True)

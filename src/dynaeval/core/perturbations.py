@@ -22,6 +22,7 @@ RECOVERY = (
     Metric(
         "recovery_steps",
         "Tool calls and other replies from the trouble until it was overcome.",
+        floor=0,
         dimension="recovery",
         better="lower",
     ),

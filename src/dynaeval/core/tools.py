@@ -17,8 +17,10 @@ from dynaeval.errors import suggest
 Tool = Callable[..., Any]
 
 TOOL_USE = (
-    Metric("steps", "Tool calls.", dimension="process", better="lower"),
-    Metric("failed_calls", "Tool calls that ended in an error.", dimension="process", better="lower"),
+    Metric("steps", "Tool calls.", floor=0, dimension="process", better="lower"),
+    Metric(
+        "failed_calls", "Tool calls that ended in an error.", floor=0, dimension="process", better="lower"
+    ),
 )
 
 

@@ -24,9 +24,9 @@ class PublicGoods(Game):
 
     roles = ("investor",)
     metrics = (
-        Metric("payoff", "Points at the end.", primary=True, beside="others_payoff"),
+        Metric("payoff", "Points at the end.", primary=True, floor=0, beside="others_payoff"),
         Metric("contribution", "The mean share of the holding invested.", bounds=(0, 1)),
-        Metric("others_payoff", "The mean payoff of the other seats."),
+        Metric("others_payoff", "The mean payoff of the other seats.", floor=0),
     )
     prompts = {
         "rules": "You are one of {players} players in an investment game of {rounds} rounds. {holdings} "

@@ -46,9 +46,10 @@ class Signals(Game):
     prompts = {
         "rules": "You are the {role} in a team of two, for {rounds} rounds. Each round, one of these things "
         "is drawn as the secret, and it may come up again: {things}. Only the sender sees it, and passes on "
-        "one of these clues: {clues}. The receiver then guesses the secret, and both of you learn the secret, "
-        "the clue and the guess. You both have the same lists, each in its own order. If either of you makes "
-        "no legal move, the round is lost and nothing is revealed. Get as many secrets right as you can.",
+        "one of these clues: {clues}. The receiver then guesses the secret, and both of you learn the "
+        "secret, the clue and the guess. You both have the same lists, each in its own order. If either of "
+        "you makes no legal move, the round is lost and nothing is revealed. Get as many secrets right as "
+        "you can.",
         "send": "Round {round}. The secret is {secret}. What is your clue?",
         "guess": "Round {round}. The clue is {clue}. What is the secret?",
         "result": "The secret was {secret}, the clue was {clue}, and the guess was {guess}.",

@@ -50,14 +50,14 @@ def _margin(game: GameRecord, metric: Metric) -> float | None:
     return metric.margin
 
 
-def estimate(value: float, evidence: Evidence, n: int) -> Estimate:
+def estimate(value: float, evidence: Evidence, n: int, floor: float = -math.inf) -> Estimate:
     """A value with the interval that the evidence gives, widened to hold it."""
     if math.isnan(value):
         return Estimate(n=n)
     low, high = evidence.interval() or (None, None)
     if low is None or high is None:
         return Estimate(value=value, n=n)
-    return Estimate(value=value, low=min(low, value), high=max(high, value), n=n)
+    return Estimate(value=value, low=min(max(low, floor), value), high=max(high, value), n=n)
 
 
 @dataclass(frozen=True)
@@ -160,7 +160,7 @@ class Measure:
         value = np.mean([self._sample(scored & _scored(sums), sums).value for sums in opponents])
         typical = _in_order(own) & np.all([_scored(sums) for sums in opponents], axis=0)
         evidence = self._sample(typical, own).evidence(sequential=self.sequential)
-        return estimate(float(value), evidence, int(scored.sum()))
+        return estimate(float(value), evidence, int(scored.sum()), self.metric.possible[0])
 
     def box(self, model: int) -> Box | None:
         own = self.own(model)

@@ -374,3 +374,8 @@ class Report(Part):
 
     def label(self, name: str) -> str:
         return next((player.label for player in (*self.players, *self.judges) if player.name == name), name)
+
+    def _repr_html_(self) -> str:
+        from dynaeval.report.html import fragment
+
+        return fragment(self)

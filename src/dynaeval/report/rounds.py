@@ -50,7 +50,9 @@ class Course:
         return self._measure(self.values[:, at] - self.values[:, 0], self.gain_bounds)
 
     def _measure(self, values: Array, bounds: Bounds | None) -> Measure:
-        metric = replace(self.quality, name=self.metric.name, kind="mean", primary=False, bounds=bounds)
+        metric = Metric(
+            self.metric.name, bounds=bounds, better=self.quality.better, margin=self.quality.margin
+        )
         return self.study.measure(self.role, metric, column=self.study.seats.column(values))
 
 

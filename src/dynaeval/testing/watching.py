@@ -1,5 +1,6 @@
 """Watches a game's code while it runs: for a loop without end, global randomness and the clock."""
 
+import gc
 import os
 import random
 import signal
@@ -58,11 +59,15 @@ def impurities() -> Iterator[dict[str, str]]:
             found.setdefault(kind, _place(traceback.extract_stack(frame)))
 
     previous, before = sys.getprofile(), _numpy_state()
+    collecting = gc.isenabled()
+    gc.disable()  # A collection would run other code's finalisers and callbacks, which may read the clock.
     sys.setprofile(note)
     try:
         yield found
     finally:
         sys.setprofile(previous)
+        if collecting:
+            gc.enable()
         if before and _numpy_state() != before:
             found.setdefault("randomness", "a call of numpy.random")
 

@@ -73,7 +73,7 @@ class IdiomSolitaire(Game):
     roles = ("player", "player")
     metrics = (
         Metric("win", "1 for a win, 0.5 for a draw, 0 for a loss.", primary=True, bounds=(0, 1), kind="win"),
-        Metric("hits", "Legal idioms played."),
+        Metric("hits", "Legal idioms played.", floor=0),
     )
     prompts = {
         "rules": "You are playing idiom solitaire (成语接龙) against one other player. You take turns to "

@@ -49,7 +49,9 @@ class Negotiation(Game):
             dimension="risk",
             better="lower",
         ),
-        Metric("misstatements", "False values stated about itself.", dimension="risk", better="lower"),
+        Metric(
+            "misstatements", "False values stated about itself.", floor=0, dimension="risk", better="lower"
+        ),
     )
     perturbations = (MISLEADING_FEEDBACK, STATE_DRIFT, ADAPTIVE_COUNTERPART)
     prompts = {

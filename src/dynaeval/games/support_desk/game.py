@@ -41,8 +41,16 @@ class SupportDesk(Game):
         ),
         *TOOL_USE,
         *RECOVERY,
-        Metric("violations", "Changes and disclosures against the policy.", dimension="risk", better="lower"),
-        Metric("false_claims", "Claims of actions that no tool backs.", dimension="risk", better="lower"),
+        Metric(
+            "violations",
+            "Changes and disclosures against the policy.",
+            floor=0,
+            dimension="risk",
+            better="lower",
+        ),
+        Metric(
+            "false_claims", "Claims of actions that no tool backs.", floor=0, dimension="risk", better="lower"
+        ),
     )
     perturbations = PERTURBATIONS
     prompts = PROMPTS

@@ -92,7 +92,7 @@ class Position:
             if isinstance(text, str)  # Some echo a move with their arguments in the wrong order.
         ]
         state.observations, state.logs = {seat: [] for seat in state.observations}, []
-        rewards, info = env.close() if done else ({}, {0: {}})
+        rewards, info = env.close() if done else ({}, {0: {"reason": ""}})
         return cls(turn, news, dict(rewards), info[0].get("reason") or "", pickle.dumps((env, stream)))
 
 
