@@ -2,6 +2,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile -c constraints.txt
+# Only what is imported gets compiled, and that must be kept. Many container images forbid it.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test lint soak lock
 

@@ -1,6 +1,6 @@
 """Evaluate language models by letting them interact.
 
-These names, and those of `dynaeval.testing`, are the public API. Each is imported when it is first used.
+docs/python.md lists the public API. Each name here is imported when it is first used.
 """
 
 from importlib import import_module
@@ -10,7 +10,7 @@ from dynaeval.errors import DynaevalError, InputError, Outage, Paused
 from dynaeval.version import __version__
 
 if TYPE_CHECKING:
-    from dynaeval.api import Run, arun, load, run
+    from dynaeval.api import Run, arun, find_game, load, run
     from dynaeval.core import (
         PERTURBATIONS,
         RECOVERY,
@@ -86,13 +86,16 @@ __all__ = [
     "answer",
     "arun",
     "call",
+    "find_game",
     "load",
     "run",
 ]
 
 
 def __getattr__(name: str) -> object:
+    if name in ("datasets", "sandbox", "testing"):
+        return import_module(f"dynaeval.{name}")
     if name not in __all__:
         raise AttributeError(f"module 'dynaeval' has no attribute '{name}'")
-    home = "api" if name in ("Run", "arun", "load", "run") else "core"
+    home = "api" if name in ("Run", "arun", "find_game", "load", "run") else "core"
     return getattr(import_module(f"dynaeval.{home}"), name)

@@ -1,4 +1,4 @@
-"""What Python programs call: `run`, `arun` and `load`, which give a `Run`."""
+"""What Python programs call to play an experiment, to read a run and to find a game."""
 
 import asyncio
 import logging
@@ -11,6 +11,7 @@ from dynaeval.errors import Paused, missing_extra
 from dynaeval.store import Store
 
 if TYPE_CHECKING:
+    from dynaeval.core import Game
     from dynaeval.report.model import Report
 
 Experiment = str | Path | Mapping[str, Any]
@@ -61,6 +62,13 @@ def load(folder: str | Path) -> Run:
     with Store.open(Path(folder)) as store:
         store.manifest()
     return Run(folder)
+
+
+def find_game(name: str) -> "type[Game]":
+    """A game's class, by what an experiment would give as its `game`: a name or a path."""
+    from dynaeval.games import catalog
+
+    return catalog.find(name)
 
 
 async def arun(experiment: Experiment, out: str | Path | None = None, *, ray: str | None = None) -> Run:

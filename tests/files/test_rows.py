@@ -94,7 +94,7 @@ def test_the_word_total_can_be_an_item(tmp_path):
         ("a.csv", "source\nok\ncafé\n".encode("cp1252"), "line 3: the encoding is not UTF-8"),
         ("a.csv", b"PK\x03\x04...", "Save the sheet as 'CSV UTF-8'"),
         ("a.csv", b"source\nabc\0\n", "line 2: a zero byte"),
-        ("a.csv", gzip.compress(CSV.encode())[:-9], "damaged gzip"),
+        ("a.csv", gzip.compress(CSV.encode(), mtime=0)[:-9], "damaged gzip"),
         ("a.csv", "source,reference\nYes, sir,Oui\n", "line 2: This row has 3 cells, but the header has 2"),
         ("a.csv", 'source,reference\na,b\n"c,d\ne,f\n', "line 3: The quotes in this row do not match"),
         ("a.csv", "source,Source\na,b\n", "line 1: 'source' is there twice"),

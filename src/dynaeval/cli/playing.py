@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from dynaeval.cli.output import grid, say, show
+from dynaeval.cli.output import say, show
 from dynaeval.cli.reading import Folder
-from dynaeval.errors import InputError, Paused
+from dynaeval.errors import DynaevalError, InputError, Paused
 
 if TYPE_CHECKING:
     from dynaeval.runner.plan import Plan
@@ -41,7 +41,7 @@ def run(
     ray: Annotated[str | None, Option(metavar="ADDRESS", help="Send heavy work to a Ray cluster.")] = None,
 ) -> None:
     """Play an experiment. Run it again to resume it."""
-    from dynaeval.cli import flags
+    from dynaeval.cli import flags, results
     from dynaeval.files import parse_value
     from dynaeval.runner.planning import make_plan
 
@@ -57,14 +57,14 @@ def run(
     plan = make_plan(document, file.parent if file else Path())
     out = out or plan.default_out(file)
     if dry_run:
-        _estimate(plan, out)
+        results.forecast(plan, out)
     else:
         _run(plan, out, ray)
 
 
 def rescore(folder: Folder, judge: Judges = [], settings: With = [], budget: Budget = None) -> None:
     """Rate stored matches with another judge. No player is called."""
-    from dynaeval.cli import flags
+    from dynaeval.cli import flags, results
     from dynaeval.cli.watching import watch
     from dynaeval.files import Document
     from dynaeval.runner import rescoring
@@ -74,7 +74,7 @@ def rescore(folder: Folder, judge: Judges = [], settings: With = [], budget: Bud
     judges = [flags.player(address, flags.pairs("--with", settings)) for address in judge]
     document = Document({"judge": judges, "budget": budget}, flags.COMMAND_LINE)
     watch(lambda progress: rescoring.rescore(folder, document, progress))
-    _conclude(folder)
+    results.conclude(folder)
 
 
 def fork(
@@ -91,7 +91,7 @@ def fork(
     perturb: Annotated[str | None, Option(metavar="NAME", help="Trouble from event N on.")] = None,
 ) -> None:
     """Play a stored match on from an event, with something changed."""
-    from dynaeval.cli import flags
+    from dynaeval.cli import flags, results
     from dynaeval.cli.watching import watch
     from dynaeval.files import Document
     from dynaeval.runner import forking
@@ -104,7 +104,7 @@ def fork(
     quiet = any(player["model"] == "human" for player in swaps.values())
     made = watch(lambda progress: forking.fork(folder, match, document, progress), quiet=quiet)
     show(f"Fork {made.slot.key} plays {made.parent} on from event {at}, with {made.change}.")
-    _scores(folder, {"original": made.parent, "fork": made.slot.key})
+    results.scores(folder, {"original": made.parent, "fork": made.slot.key})
 
 
 def play(
@@ -121,7 +121,7 @@ def play(
     from secrets import randbelow
     from tempfile import TemporaryDirectory
 
-    from dynaeval.cli import flags
+    from dynaeval.cli import flags, results
     from dynaeval.cli.watching import watch
     from dynaeval.core.pool import conversation
     from dynaeval.runner.planning import make_plan
@@ -143,7 +143,7 @@ def play(
         with Store.open(folder) as store:
             last = conversation(store.events(key), f"Player {seat}")[-1]
         say(f"\n{last.text}\n" if last.role != "assistant" else "")
-        _scores(folder, {plan.games[0].record.name: key})
+        results.scores(folder, {plan.games[0].record.name: key})
 
 
 def demo(
@@ -152,7 +152,6 @@ def demo(
 ) -> None:
     """See two small local models play the public goods game. Needs no key."""
     from dynaeval.files import Document
-    from dynaeval.players import DownloadError
     from dynaeval.runner.planning import make_plan
 
     local = {"constrain": True, "max_tokens": 32, "context": 2048}
@@ -168,10 +167,8 @@ def demo(
         plan = make_plan(Document(experiment, "The demo"), Path())
         _run(plan, out or Path("runs", "demo-bots" if bots else "demo"), None)
     except InputError as error:
-        offline = isinstance(error, DownloadError) or "extra" in str(error)
-        raise InputError(
-            f"{error}\nTo see it work without models: dynaeval demo --bots" if offline else error
-        ) from None
+        offer = "" if bots else "\nTo see it work without models: dynaeval demo --bots"
+        raise InputError(f"{error}{offer}") from None
     show("\nTo compare your own models:")
     print("  dynaeval run public-goods -m openai/gpt-4o-mini -m anthropic/claude-haiku-4-5")
 
@@ -179,8 +176,8 @@ def demo(
 def _run(plan: "Plan", out: Path, ray: str | None) -> None:
     from contextlib import suppress
 
+    from dynaeval.cli import results
     from dynaeval.cli.watching import watch
-    from dynaeval.errors import DynaevalError
     from dynaeval.runner.running import run_plan
 
     quiet = any(entrant.settings.kind == "human" for entrant in plan.roster.entrants)
@@ -188,71 +185,6 @@ def _run(plan: "Plan", out: Path, ray: str | None) -> None:
         watch(lambda progress: run_plan(plan, out, progress, ray), quiet=quiet)
     except Paused:
         with suppress(DynaevalError):  # What paused the run may keep it from being read, too.
-            _conclude(out)
+            results.conclude(out)
         raise
-    _conclude(out)
-
-
-def _conclude(folder: Path) -> None:
-    from dynaeval.api import Run
-    from dynaeval.report.html import save_page
-    from dynaeval.report.terminal import render
-
-    report = Run(folder).report()
-    page = save_page(folder, say, report)
-    show(render(report, False))
-    if page:
-        say(f"\nThe report with its charts is in {page}. To read the matches: dynaeval view {folder}")
-
-
-def _scores(folder: Path, matches: dict[str, str]) -> None:
-    from dynaeval.report import exports
-    from dynaeval.store import Store
-
-    rows = []
-    with Store.open(folder) as store:
-        for label, key in matches.items():
-            match = exports.match(store, key)
-            for seat in match["seats"]:
-                scores = ", ".join(
-                    f"{name} {value:.4g}" for name, value in seat["scores"].items() if value is not None
-                )
-                rows.append((label, match["ending"], seat["seat"], seat["model"], scores))
-    show(grid(("match", "ending", "seat", "player", "scores"), rows))
-
-
-def _estimate(plan: "Plan", out: Path) -> None:
-    from contextlib import nullcontext
-
-    from dynaeval.report.words import count, listed, money
-    from dynaeval.runner.rehearsal import REPLY_TOKENS, estimate
-    from dynaeval.store import Store
-
-    with Store.open(out) if Store.exists(out) else nullcontext() as store:
-        estimates = [estimate(game, store) for game in plan.games]
-    for game, found in zip(plan.games, estimates, strict=True):
-        size = (
-            f"{'at most ' * game.record.auto}{count(found.trials, 'trial')}, {count(found.matches, 'match')}"
-        )
-        show(f"{found.game}: {size}" + (f", of which {found.stored:,} are stored" if found.stored else ""))
-        rows = [
-            (
-                f"  {p.player}",
-                *(f"{n:,.0f}" for n in (p.calls, p.input_tokens, p.output_tokens)),
-                money(p.cost),
-            )
-            for p in found.players
-        ]
-        show(*([grid(("", "calls", "tokens in", "tokens out", "cost"), rows, 4)] if rows else []), "")
-    players = [player for found in estimates for player in found.players]
-    unpriced = list(dict.fromkeys(player.player for player in players if player.cost is None))
-    cost = f"about {money(sum(player.cost or 0 for player in players))}"
-    if unpriced:
-        known = f"{cost} and " if any(player.cost for player in players) else ""
-        cost = f"{known}an unknown cost for {listed(unpriced)} (set `price`)"
-    matches, calls = sum(e.matches - e.stored for e in estimates), round(sum(p.calls for p in players))
-    show(
-        f"To play: {count(matches, 'match')}, {count(calls, 'call')}, {cost}.",
-        f"This supposes matches as long as bots play them, no fouls, no prompt cache, and {REPLY_TOKENS} "
-        "tokens a reply. Reasoning models can cost several times more: --budget sets a cap.",
-    )
+    results.conclude(out)
