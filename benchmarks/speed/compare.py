@@ -100,9 +100,14 @@ def main():
                 cells = f"{1000 * m.cpu / m.calls:.2f} | {share:.0%} | {m.megabytes:.0f}"
                 print(f"| {name} | {matches:,} | {cells} | {m.stored / m.calls:,.0f} |", flush=True)
 
+    with serving(1) as url:
+        slow = once(ours, url, 256)
+        print(
+            f"\nWith 1 s of latency, throughput is {slow.calls / IN_FLIGHT / slow.busy:.0%} of the possible."
+        )
     with serving(0) as url, TemporaryDirectory() as folder:
         short, long = (once(ours, url, 100, rounds=rounds).stored for rounds in (ROUNDS, 10 * ROUNDS))
-        print(f"\nMatches ten times as long take {long / short:.1f} times the disk.")
+        print(f"Matches ten times as long take {long / short:.1f} times the disk.")
         large = measure(ours(url, 2500, folder), url, folder)
         print(f"Without latency, {large.calls:,} calls go at {large.calls / large.busy:,.0f} a second.")
         resumed = measure(ours(url, 2504, folder), url, folder)

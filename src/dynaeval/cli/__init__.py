@@ -1,5 +1,6 @@
 """The `dynaeval` command. Each command imports what it needs when it runs, so that `--help` is quick."""
 
+import gc
 import io
 import os
 import sys
@@ -43,6 +44,8 @@ def _options(
 
 
 def main() -> None:
+    # By default the collector keeps visiting the objects of calls in flight, for a fifth of a run's CPU.
+    gc.set_threshold(50_000)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # Exports are UTF-8 in every locale.
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
