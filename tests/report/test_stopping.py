@@ -38,6 +38,14 @@ def test_settled_pairs_stop_playing_and_opponents_still_weigh_the_same(tmp_path)
     assert "stops once its comparisons are settled" in said(report, "note")
 
 
+def test_a_box_leaves_out_the_trials_that_lack_a_settled_opponent(tmp_path):
+    points = {"ab": 0.5, "ba": 0.5, "ac": 1, "ca": 0, "bc": 1, "cb": 0}
+    arena = game(lambda p: points[p.me + p.others[0]], roles=("player",) * 2)
+    report = play(tmp_path, arena, "abc", trials="auto", max_trials=60)
+    assert primary(report)["ac"].n < 30 < score(report, "a").n
+    assert (score(report, "a").value, score(report, "a").box.median) == (0.75, 0.75)
+
+
 @pytest.mark.parametrize(("roles", "entry", "spared"), [
     (("player",) * 2, {"against": "bot/h"}, True),
     (("player",) * 3, {}, False),

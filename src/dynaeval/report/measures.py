@@ -147,24 +147,17 @@ class Measure:
         return np.asarray(self.tally[model].sum(axis=0))
 
     def score(self, model: int) -> Estimate:
-        """The value weights opponents equally, over all scored trials.
-
-        Its interval rests on trials that are in planned order and have every opponent, as only those are
-        typical: short matches end first, and `auto` stops playing the pairs that are far apart.
-        """
+        """The value weights opponents equally, over all scored trials. Its interval rests on typical ones."""
         own = self.own(model)
-        scored = _scored(own)
-        opponents = [sums for sums in self.tally[model] if sums[scored, KNOWN].any()]
+        scored, opponents = _scored(own), self._opponents(model)
         if not opponents:
             return Estimate()
         value = np.mean([self._sample(scored & _scored(sums), sums).value for sums in opponents])
-        typical = _in_order(own) & np.all([_scored(sums) for sums in opponents], axis=0)
-        evidence = self._sample(typical, own).evidence(sequential=self.sequential)
+        evidence = self._typical(model).evidence(sequential=self.sequential)
         return estimate(float(value), evidence, int(scored.sum()), self.metric.possible[0])
 
     def box(self, model: int) -> Box | None:
-        own = self.own(model)
-        values = self._sample(_scored(own), own).values
+        values = self._typical(model).values
         if not len(values):
             return None
         low, q1, median, q3, high = np.quantile(values, [0, 0.25, 0.5, 0.75, 1])
@@ -197,6 +190,20 @@ class Measure:
         if not (len(sample.values) and (a[:, LOST] + b[:, LOST])[due].any()):
             return Contrast(sample, evidence, played)
         return Contrast(sample, evidence, played, self._extremes(sample, a[due], b[due], alpha))
+
+    def _opponents(self, model: int) -> list[Array]:
+        """A model's sums against each opponent that it has a score against."""
+        scored = _scored(self.own(model))
+        return [sums for sums in self.tally[model] if sums[scored, KNOWN].any()]
+
+    def _typical(self, model: int) -> Sample:
+        """The trials that are in planned order and have every opponent.
+
+        Others would mislead: short matches end first, and `auto` stops playing the pairs that are far apart.
+        """
+        own = self.own(model)
+        whole = np.all([_scored(sums) for sums in (own, *self._opponents(model))], axis=0)
+        return self._sample(_in_order(own) & whole, own)
 
     def _extremes(self, sample: Sample, a: Array, b: Array, alpha: float) -> Bounds:
         """Tests again with the worst and the best values in place of lost ones.

@@ -185,7 +185,7 @@ def _labelled(data: Sequence[Datum], *layers: Spec) -> Spec:
 
 
 def _span(rows: Sequence[Spec], mark: Spec, axis: str, start: str, end: str | None = None) -> Spec:
-    x = _along(start, axis, {"padding": 7}) | {"axis": {"grid": False}}
+    x = _along(start, axis, {"padding": 7}) | {"axis": {"grid": False, "format": ",~f"}}
     reach = {"x2": {"field": end}} if end else {}
     return _layer(rows, mark, x=x, y=_as_given("y"), color=_as_given("colour", "nominal"), **reach)
 
