@@ -25,15 +25,16 @@ def build(store: Store) -> Report:
             games=[],
             usage=[Usage(**usage_fields(spend)) for spend in spends.values()],
             cost=None if None in costs else sum(filter(None, costs)),
-            players=list(map(_player, manifest.players)),
-            judges=list(map(_player, manifest.judges)),
+            players=list(map(labelled, manifest.players)),
+            judges=list(map(labelled, manifest.judges)),
             versions=manifest.versions,
         )
         report.games = [_game(store, manifest, game, report) for game in manifest.games]
     return report
 
 
-def _player(record: PlayerRecord) -> Player:
+def labelled(record: PlayerRecord) -> Player:
+    """A player with the name to show, which says so if it is no model."""
     evident = record.kind == "model" or record.name.removeprefix("judge:").startswith(f"{record.kind}/")
     label = record.name if evident else f"{record.name} ({_KINDS[record.kind]})"
     return Player(name=record.name, label=label, kind=record.kind, settings=record.settings)

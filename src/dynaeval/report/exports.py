@@ -98,7 +98,7 @@ def _match(
     kinds = {player.name: player.kind for player in (fork.players if fork else manifest.players)}
     judges = {judge.id: judge.name for judge in manifest.judges}
     game = manifest.game(slot.game)
-    ratings = list(store.ratings(game, slot.key, reasons=events))
+    ratings = list(store.ratings(game, slot.key, reasons=events)) if events or manifest.panel else []
     seats = []
     for place, (name, seat) in enumerate(zip(slot.players, result.seats, strict=True)):
         own, scores = [rating for rating in ratings if rating.seat == seat.seat], dict(seat.scores)

@@ -1,11 +1,13 @@
 """What the viewer filters and searches: a short entry for each match, and the words in it."""
 
+from collections.abc import Iterator
 from itertools import chain
 
-from dynaeval.report import Report, exports
+from dynaeval.report import exports
+from dynaeval.report.building import labelled
 from dynaeval.report.exports import Row
-from dynaeval.report.html.links import stored_as
 from dynaeval.report.html.palette import looks
+from dynaeval.report.measures import PER_ITEM, metrics_of
 from dynaeval.store import GameRecord, Store
 
 SHELF = 2
@@ -14,19 +16,23 @@ SHELF = 2
 _ABOUT = ("id", "game", "trial", "item", "condition", "status", "ending", "fork")
 
 
-def catalog(store: Store, report: Report) -> Row:
+def catalog(store: Store) -> Row:
     """The ended matches in planned order, and then the forks."""
+    manifest = store.manifest()
+    players = looks(map(labelled, manifest.players))
     return {
-        "players": [{"name": name, **vars(look)} for name, look in looks(report).items()],
-        "games": [
-            {
-                "name": game.name,
-                "primary": [[role, stored_as(game, metric)] for role, metric in game.primary.items()],
-            }
-            for game in report.games
-        ],
+        "players": [{"name": name, **vars(look)} for name, look in players.items()],
+        "games": [{"name": game.name, "primary": list(_primaries(game))} for game in manifest.games],
         "matches": list(map(entry, chain(exports.matches(store, events=False), exports.forks(store)))),
     }
+
+
+def _primaries(game: GameRecord) -> Iterator[tuple[str, str]]:
+    """Each role with the name that its primary metric has in a single match."""
+    for role in dict.fromkeys(game.scored_roles):
+        for metric in (metric for metric in metrics_of(game, role) if metric.primary):
+            declared = any(other.name == metric.name for other in game.metrics)
+            yield role, metric.name if declared else metric.name.removeprefix(PER_ITEM)
 
 
 def entry(match: Row) -> Row:

@@ -39,7 +39,7 @@ class Site:
         return self._keep("report", build)
 
     def catalog(self) -> Row:
-        return self._keep("catalog", lambda store: catalog(store, self.report()))
+        return self._keep("catalog", catalog)
 
     def match(self, key: str) -> Row:
         with Store.open(self.folder) as store, store.snapshot():

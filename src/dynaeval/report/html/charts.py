@@ -33,7 +33,7 @@ class Charts:
 
     def __init__(self, game: GameReport, run: Report, *, linked: bool = False) -> None:
         self._game, self._run, self._linked = game, run, linked
-        self._looks = looks(run)
+        self._looks = looks(run.players)
         self._primaries = [game.metric(role, name) for role, name in game.primary.items()]
         beside = {(metric.role, metric.beside) for metric in self._primaries}
         self._stated = self._primaries + [m for m in game.metrics if (m.role, m.name) in beside]

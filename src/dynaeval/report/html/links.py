@@ -21,11 +21,11 @@ def link(game: GameReport, filters: Mapping[str, str | Sequence[str]]) -> str:
     if len(game.conditions) == 1:
         query.pop("condition", None)
     if "metric" in query:
-        query["metric"] = stored_as(game, str(query["metric"]))
+        query["metric"] = _stored_as(game, str(query["metric"]))
     return f"{MATCHES}#{urlencode(query, doseq=True)}"
 
 
-def stored_as(game: GameReport, metric: str) -> str:
+def _stored_as(game: GameReport, metric: str) -> str:
     """The name that a metric has in a single match."""
     source = metric.removeprefix(PER_ITEM)
     return source if any(other.name == source for other in game.metrics) else metric

@@ -69,7 +69,7 @@ def page(
         main, *folded = _sections(report, game, full=True, linked=linked)
         charts = Charts(game, report, linked=linked)
         games.append(_Game(game, main, folded, charts.headline(), charts.groups()))
-    seen = looks(report)
+    seen = looks(report.players)
     body = render(
         HOME / "templates" / "report.html",
         title=title(report),
@@ -121,7 +121,7 @@ def _sections(
 def _table(sheet: Sheet, report: Report, linked: GameReport | None) -> _Table:
     numbers = len(sheet.header) - sheet.keys - sheet.texts
     kinds = [*["key"] * sheet.keys, *["number"] * numbers, *["text"] * sheet.texts]
-    colours = {look.label: look.colour for look in looks(report).values()}
+    colours = {look.label: look.colour for look in looks(report.players).values()}
     links = cell_links(sheet, linked, report) if linked else [[""] * len(kinds)] * len(sheet.rows)
 
     def cell(kind: str, text: str, link: str = "") -> _Cell:

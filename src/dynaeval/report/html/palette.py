@@ -1,9 +1,10 @@
 """One colour and one shape for each player, in every chart and page."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from dynaeval.report import words
-from dynaeval.report.model import Report
+from dynaeval.report.model import Player
 
 # Okabe and Ito's colours for the colour-blind. Their black and yellow would vanish on one of the two
 # backgrounds, so Paul Tol's olive and purple stand in.
@@ -21,11 +22,11 @@ class Look:
     shape: str = _SHAPES[0]
 
 
-def looks(report: Report) -> dict[str, Look]:
+def looks(players: Iterable[Player]) -> dict[str, Look]:
     """By name. Colours and shapes repeat at different paces, so 56 players all differ."""
     return {
         player.name: Look(
             words.plain(player.label), _COLOURS[place % len(_COLOURS)], _SHAPES[place % len(_SHAPES)]
         )
-        for place, player in enumerate(report.players)
+        for place, player in enumerate(players)
     }
