@@ -24,9 +24,9 @@ lint: .venv/test.done
 soak: .venv/test.done
 	DYNAEVAL_SOAK_KILLS=100 $(BIN)/pytest -s tests/runner/test_soak.py
 
-# Needs uv. It records names and versions only.
-lock:
-	uv pip compile --quiet --universal --all-extras --python-version 3.11 --no-header --no-annotate \
+# It records names and versions only.
+lock: .venv/test.done
+	$(BIN)/uv pip compile --quiet --universal --all-extras --python-version 3.11 --no-header --no-annotate \
 		pyproject.toml --output-file constraints.txt
 
 $(BIN)/pip:
