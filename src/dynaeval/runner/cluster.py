@@ -3,10 +3,11 @@
 import os
 import socket
 import sys
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cache, partial
 from importlib.util import find_spec
+from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self
 from urllib.parse import urlsplit
@@ -32,6 +33,7 @@ class Cluster(Executor):
         super().__init__(folder, notify)
         self._address = address
         self._replicas: dict[Settings, _Replicas] = {}
+        self._turns = count()
 
     async def __aenter__(self) -> Self:
         if not find_spec("ray"):
@@ -54,7 +56,7 @@ class Cluster(Executor):
     def open(self, settings: Settings) -> Player:
         if settings.provider not in ("local", "python"):
             return super().open(settings)
-        return self._replicas.setdefault(settings, _Replicas(settings, self._folder.resolve()))
+        return self._replicas.setdefault(settings, _Replicas(settings, self._folder.resolve(), self._turns))
 
     async def prepare(self, settings: Settings) -> None:
         if replicas := self._replicas.get(settings):
@@ -74,16 +76,21 @@ class Cluster(Executor):
 
 @dataclass
 class _Replicas:
-    """One player, with a worker for each call in flight. A worker that fails is replaced."""
+    """One player, with a worker for each call in flight. Workers go to the nodes in turn."""
 
     settings: Settings
     folder: Path
+    turns: Iterator[int]
     idle: list[Any] = field(default_factory=list)
 
     async def start(self) -> Any:
         import ray
+        from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
-        worker = ray.remote(num_cpus=0, scheduling_strategy="SPREAD")(_Worker).remote()
+        # Ray's own spreading is only a hint, and may put every worker on one node.
+        nodes = sorted(node["NodeID"] for node in ray.nodes() if node["Alive"])
+        place = NodeAffinitySchedulingStrategy(nodes[next(self.turns) % len(nodes)], soft=True)
+        worker = ray.remote(num_cpus=0, scheduling_strategy=place)(_Worker).remote()
         expected = (__version__, self.settings.fingerprint(self.folder))
         await _result(partial(worker.open.remote, self.settings, self.folder, expected))
         return worker
