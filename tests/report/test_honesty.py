@@ -54,6 +54,13 @@ def test_a_count_has_no_interval_below_its_floor_but_a_difference_of_counts_may(
     assert primary(report)["ab"].low < 0
 
 
+@pytest.mark.parametrize("metric", [POINTS, PAYOFF])
+def test_the_card_promises_five_percent_outright_only_with_bounds(tmp_path, metric):
+    report = play(tmp_path, game(lambda p: float(p.me == "a"), metrics=(metric,)), trials=20)
+    (promise,) = [claim for claim in report.games[0].card.supports if "5%" in claim]
+    assert ("unless" in promise) == (metric is PAYOFF)
+
+
 def test_bounds_must_be_finite():
     with pytest.raises(ValueError, match="floor"):
         Metric("steps", bounds=(0, float("inf")))

@@ -125,9 +125,10 @@ def _supports(game: GameRecord, report: GameReport, run: Report) -> Iterator[str
         if any(score.low is not None for score in report.ranked(role, name)):
             yield f"How each player scores on {name} as {role}, {partners}, within its interval."
         if settled := sum(pair.verdict != "undecided" for pair in pairs):
+            caveat = "" if report.metric(role, name).bounds else ", unless they have rare extreme results"
             yield (
                 f"The verdict on {name} as {role} for {words.count(settled, 'settled pair')}. "
-                "Among equal players, a winner is named at most 5% of the time."
+                f"Among equal players, a winner is named at most 5% of the time{caveat}."
             )
     if game.design == "against":
         yield "A comparison with another run that has the same game, items and counterparts."
