@@ -22,8 +22,9 @@ def play(request):
     with open(os.environ["CALL_LOG"], "a") as log:
         print(os.environ.get("NODE", "driver"), file=log)
     time.sleep(0.03)
-    # However slowly the second node's worker starts, there is work left for it.
-    while os.environ.get("NODE") == "head" and open(os.environ["CALL_LOG"]).read().count("second") < 5:
+    # Each node's worker waits for the other's: both have work, and two on one node never finish.
+    other, calls = {"head": ("second", 5), "second": ("head", 1)}.get(os.environ.get("NODE"), ("", 0))
+    while open(os.environ["CALL_LOG"]).read().count(other) < calls:
         time.sleep(0.03)
     return request.move.sample(random.Random(request.seed))
 """

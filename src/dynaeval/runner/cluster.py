@@ -87,9 +87,9 @@ class _Replicas:
         import ray
         from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
-        # Ray's own spreading is only a hint, and may put every worker on one node.
+        # Ray takes spreading and soft affinity as hints, and may put every worker on one node.
         nodes = sorted(node["NodeID"] for node in ray.nodes() if node["Alive"])
-        place = NodeAffinitySchedulingStrategy(nodes[next(self.turns) % len(nodes)], soft=True)
+        place = NodeAffinitySchedulingStrategy(nodes[next(self.turns) % len(nodes)], soft=False)
         worker = ray.remote(num_cpus=0, scheduling_strategy=place)(_Worker).remote()
         expected = (__version__, self.settings.fingerprint(self.folder))
         await _result(partial(worker.open.remote, self.settings, self.folder, expected))
